@@ -15,13 +15,11 @@ from vaultmem.repo.diffs import committed_changes, staged_changes
 from vaultmem.repo.git import DirectGit
 
 if TYPE_CHECKING:
-    from vaultmem.memory.commits.staged import Remark
     from vaultmem.memory.plan import Report
     from vaultmem.memory.store import Store
     from vaultmem.repo.leaks import Leak
 
 MOST_FILES = 200  # a larger commit is checked for secrets alone
-MOST_LINES = 6
 _SETTLED = ".vaultmem/cache/settled"  # names a commit for which pre-commit has left post-commit nothing to do
 
 
@@ -47,6 +45,7 @@ def pre_commit(repository: Repository, *_: str) -> bool:
         return True
 
     _keep_quiet()
+    from vaultmem.hooks.remarks import show
     from vaultmem.memory.commits import advice, coding, staged
     from vaultmem.notes.paths import own_folder, replace_file
 
@@ -54,7 +53,7 @@ def pre_commit(repository: Repository, *_: str) -> bool:
     store = staged.StagedStore(DirectGit(vault, os.environ), changed)
     remarks = advice.about_notes(store) if notes else []
     remarks += coding.about_code(store, repository.name, versions(git, code)) if repository.name and code else []
-    _show(remarks)
+    show(remarks)
     has_memories = any(store.find(f"path={path}") for path in store.versions)
     if prefix == "" and not has_memories and not staged.is_dream_due(store):
         replace_file(own_folder(vault, "cache") / Path(_SETTLED).name, repository.commit_key.encode())
@@ -175,16 +174,3 @@ def _refuse(leaks: list[Leak], fix: str) -> None:
     for leak in leaks[:20]:
         say(f"{leak}.")
     say(f"{fix} {HOW_TO_ALLOW}" if len(leaks) <= 20 else f"And {len(leaks) - 20} more. {fix} {HOW_TO_ALLOW}")
-
-
-def _show(remarks: list[Remark]) -> None:
-    from vaultmem.language.secrets import redact
-    from vaultmem.notes.links import as_read
-
-    by_place = {remark.place: remark for remark in reversed(remarks)}
-    distinct = [remark for remark in remarks if by_place[remark.place] is remark]
-    for lead, place, text in distinct[:MOST_LINES]:
-        quote = " ".join(as_read(redact(text)).split()).removeprefix("- ")
-        say(redact(f"{lead}: “{quote if len(quote) <= 140 else quote[:139] + '…'}” [{place}]"))
-    if len(distinct) > MOST_LINES:
-        say(f"and {len(distinct) - MOST_LINES} more; see `vaultmem review`.")

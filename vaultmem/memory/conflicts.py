@@ -6,9 +6,9 @@ from functools import lru_cache
 from vaultmem.language.contradictions import clash
 from vaultmem.language.words import fold
 from vaultmem.memory import ledger
-from vaultmem.memory.facets import topic_keys
 from vaultmem.memory.model import Layer, Memory, Status, as_typed, longer
 from vaultmem.memory.plan import Plan
+from vaultmem.memory.sameness import topic_keys
 from vaultmem.memory.store import Store
 from vaultmem.notes.links import name_of
 from vaultmem.notes.properties import as_list, as_text

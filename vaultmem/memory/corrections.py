@@ -10,6 +10,7 @@ from vaultmem.memory.access import Viewer
 from vaultmem.memory.arguments import clean_properties, clean_text
 from vaultmem.memory.model import ARCHIVE, Kind, Layer, Memory, Status, as_typed, longer
 from vaultmem.memory.plan import Plan
+from vaultmem.memory.reach import following_source
 from vaultmem.notes.properties import NewValue, as_list, as_text
 
 ASKED_FOR = "It was asked for"
@@ -19,6 +20,7 @@ def update(plan: Plan, memory: Memory, text: str | None, given: Mapping[str, Any
     properties = clean_properties(given, plan.store.zone)
     if "scope" in properties:
         plan.viewer.require_owner("Moving a memory to another scope")
+    properties = following_source(plan.store, plan.viewer, properties, memory)
     if properties.get("layer", True) is None:
         raise VaultError("A memory needs a layer. Give short, medium or long, or forget it.")
     if properties.get("layer", memory.layer) == Layer.LONG and not properties.get("why", memory.why):

@@ -12,9 +12,9 @@ from vaultmem.errors import VaultError, warn
 from vaultmem.memory import conflicts
 from vaultmem.memory.access import OWNER, Viewer
 from vaultmem.memory.corrections import days_said, end, fresh_source_hash, merge
-from vaultmem.memory.facets import first_plan_ends, sameness_key
 from vaultmem.memory.model import ARCHIVE, Layer, Memory, Status
 from vaultmem.memory.plan import Plan, Report, planning
+from vaultmem.memory.sameness import first_plan_ends, sameness_key
 from vaultmem.memory.store import Store
 from vaultmem.notes.paths import own_folder, replace_file
 from vaultmem.repo.writer import SHORT_FOLDER, Overtaken

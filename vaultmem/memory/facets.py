@@ -2,20 +2,17 @@
 
 import math
 import re
-from datetime import date, datetime, time, timedelta
-from functools import lru_cache
+from datetime import datetime, time, timedelta
 from typing import TYPE_CHECKING
 
 from vaultmem.errors import nearest
-from vaultmem.language.dates import mentions
-from vaultmem.language.words import fingerprint, fold
+from vaultmem.language.words import fold
+from vaultmem.memory import sameness
 from vaultmem.memory.model import (
     ARCHIVE,
     KINDS,
-    LAST_YEAR,
     LAYERS,
     TIMES,
-    Kind,
     Layer,
     Memory,
     aware,
@@ -25,6 +22,7 @@ from vaultmem.memory.model import (
     read_memory,
     scope_of,
 )
+from vaultmem.memory.sameness import first_plan_ends, sameness_key, topic_keys
 from vaultmem.notes.links import clean_tags, file_title, name_of
 from vaultmem.notes.paths import is_sync_copy
 from vaultmem.notes.properties import Properties, as_list, as_text
@@ -57,7 +55,9 @@ class Describer:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._private = settings, Patterns(settings.private)
         # Raise the number whenever the same note would be described otherwise.
-        self.rules = repr((9, settings.private, settings.short_hours, settings.medium_days, settings.promote_days))
+        self.rules = repr(
+            (9, sameness.VERSION, settings.private, settings.short_hours, settings.medium_days, settings.promote_days)
+        )
 
     def __call__(self, note: "Note", dated: datetime) -> Facets:
         properties = note.properties
@@ -136,37 +136,6 @@ def memory_keys(memory: Memory) -> list[str]:
     # A revised plan is still found by its first wording.
     first = [sameness_key(memory, memory.original)] if memory.original else []
     return [*keys, sameness_key(memory), *first, *topic_keys(memory)]
-
-
-def sameness_key(memory: Memory, wording: str | None = None) -> str:
-    """Equal for repeats. "Tomorrow" said on two days is not one, nor is a plan for July made in two years."""
-    return f"same={memory.circle}|{_statement(wording or memory.text, memory.said.date())}"
-
-
-def topic_keys(memory: Memory) -> list[str]:
-    """Two memories that could contradict each other share one of these."""
-    if memory.kind is Kind.WORKING:
-        return []
-    from vaultmem.language.contradictions import topics
-
-    return [f"topic={memory.circle}|{topic}" for topic in sorted(topics(memory.text))]
-
-
-@lru_cache(16384)
-def first_plan_ends(text: str, said: date) -> date | None:
-    if not mentions(text, said, ahead=True):
-        return None
-    from vaultmem.language.plans import plan_ends
-
-    day = plan_ends(text, said)
-    return day if day and day.year <= LAST_YEAR else None
-
-
-@lru_cache(16384)
-def _statement(text: str, said: date) -> str:
-    named = mentions(text, said, ahead=True)
-    days = [mention.last for mention in named if mention.relative] or (named and first_plan_ends(text, said)) or ""
-    return f"{fingerprint(text.replace('[[', '').replace(']]', ''))}|{days}"
 
 
 def _has_foreign_id(memory: Memory) -> bool:

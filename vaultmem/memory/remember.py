@@ -1,24 +1,20 @@
 """Saving a memory: a repeat confirms, a change supersedes or disputes, and the rest is new."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from vaultmem.errors import VaultError, warn
-from vaultmem.memory import conflicts, evidence
+from vaultmem.memory import conflicts
 from vaultmem.memory.access import Several, lookup, several
 from vaultmem.memory.arguments import clean_properties, clean_text
 from vaultmem.memory.corrections import ASKED_FOR, confirm, end, fresh_source_hash, joined
-from vaultmem.memory.facets import sameness_key
-from vaultmem.memory.model import Kind, Layer, Memory, Status, as_typed, flag, longer, scope_of
+from vaultmem.memory.model import Kind, Layer, Memory, Status, as_typed, longer
 from vaultmem.memory.plan import Plan
-from vaultmem.memory.store import Store
-from vaultmem.notes.note import Note
+from vaultmem.memory.reach import following_source
+from vaultmem.memory.sameness import sameness_key
 from vaultmem.notes.properties import NewValue
-from vaultmem.notes.sources import note_link
-from vaultmem.settings import Patterns
 
 _DEFAULT_LAYERS = {Kind.WORKING: Layer.SHORT, Kind.EPISODIC: Layer.MEDIUM}
 
@@ -37,8 +33,7 @@ def remember(
     store, viewer = plan.store, plan.viewer
     text, properties = clean_text(text), clean_properties({**given, "scope": viewer.scope}, store.zone)
     replaced = [lookup(store, viewer, id, to_change=True) for id in dict.fromkeys(several(supersedes))]
-    if viewer.is_owner and isinstance(source := properties.get("source"), str):
-        properties |= _reach_of(store, source)
+    properties = following_source(store, viewer, properties)
     if replaced:
         properties = _inherit(properties, replaced)
     kind = Kind(str(properties.pop("kind", None) or Kind.SEMANTIC))
@@ -80,20 +75,6 @@ def trim_short(plan: Plan, newest: Memory) -> None:
     own.sort(key=lambda each: (each.id == newest.id, each.vouched), reverse=True)
     for memory in own[plan.store.settings.short_limit :]:
         end(plan, plan.store.latest(memory) or memory, "short memory is full")
-
-
-def _reach_of(store: Store, source: str) -> dict[str, NewValue]:
-    """What is taken from a note reaches nobody that the note does not reach."""
-    if not (link := note_link(source)):
-        return {}
-    row = evidence.find_note(store, link)
-    path = f"{link.target.removesuffix('.md')}.md" if row is None else store.snapshot.path(row)  # it may be excluded
-    with suppress(VaultError):  # a source outside the vault is only text
-        properties = Note(path, store.writer.read(path) or b"").properties
-        is_private = flag(properties, "private") or Patterns(store.settings.private).match(path)
-        reach: dict[str, NewValue] = {"scope": scope_of(properties), "private": is_private}
-        return {key: value for key, value in reach.items() if value}
-    return {}
 
 
 def _inherit(properties: dict[str, NewValue], replaced: list[Memory]) -> dict[str, NewValue]:

@@ -10,10 +10,10 @@ from vaultmem.memory.access import Viewer, is_shut_out
 from vaultmem.memory.devices import clashes
 from vaultmem.memory.duplicates import near_duplicates
 from vaultmem.memory.model import Layer, Memory, Status
+from vaultmem.memory.origins import comes_from
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.remember import with_conflicts
 from vaultmem.memory.store import Store
-from vaultmem.notes.links import name_of
 from vaultmem.notes.sources import note_link
 
 # In a pair, the older memory comes first.
@@ -57,17 +57,6 @@ def findings(store: Store, viewer: Viewer, kind: str | None = None, source: str 
     if source:
         found = [each for each in found if any(comes_from(memory, source) for memory in each.memories)]
     return sorted(found, key=lambda finding: list(CHOICES).index(finding.kind))
-
-
-def comes_from(memory: Memory, source: str) -> bool:
-    """Whether a source is this one, this note, or a note in this folder."""
-    return any(is_source(own, source) for own in memory.sources)
-
-
-def is_source(own: str, source: str) -> bool:
-    link = note_link(own)
-    in_folder = link and link.target.lower().startswith(f"{source.lower().strip('/')}/")
-    return own == source or bool(link and (in_folder or name_of(link.target) == name_of(source)))
 
 
 def resolve(plan: Plan, finding_ids: list[str], choice: str) -> None:

@@ -7,8 +7,8 @@ from vaultmem.errors import VaultError
 from vaultmem.memory import conflicts, ledger
 from vaultmem.memory.chats.transcripts import notes_from
 from vaultmem.memory.model import Layer, Memory
+from vaultmem.memory.origins import is_source
 from vaultmem.memory.plan import Change, Plan
-from vaultmem.memory.review import is_source
 from vaultmem.notes.links import name_of
 from vaultmem.notes.note import Note
 from vaultmem.repo.diffs import FileChange, changed_files

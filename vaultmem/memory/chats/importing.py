@@ -16,8 +16,8 @@ from vaultmem.memory.chats import transcripts
 from vaultmem.memory.chats.capture import Heard, heard_in, hidden_in, keep
 from vaultmem.memory.dream import dream_if_due
 from vaultmem.memory.model import Kind, Status, flag
+from vaultmem.memory.origins import comes_from
 from vaultmem.memory.plan import Change, Plan, Report, planning
-from vaultmem.memory.review import comes_from
 from vaultmem.memory.store import Store
 from vaultmem.notes.exports import Chat, export_size, read_chats
 from vaultmem.notes.links import file_title
