@@ -8,7 +8,7 @@ from datetime import tzinfo
 from typing import Any
 
 from vaultmem.errors import VaultError, nearest, printable
-from vaultmem.language.secrets import find_secrets
+from vaultmem.language.secrets import ALLOW_MARK, find_confidential
 from vaultmem.memory.access import clean_scope, several
 from vaultmem.memory.model import Kind, Layer, as_date_or_time, as_time, choice, flag
 from vaultmem.notes.links import clean_tags, links_in
@@ -30,9 +30,16 @@ def clean_text(text: str, name: str = "A memory", limit: int = MAX_TEXT) -> str:
     text = printable(text.replace("\r\n", "\n").replace("\r", "\n")).strip()
     if not text:
         raise VaultError(f"{name} cannot be empty. Give it some words.")
-    if secrets := find_secrets(text):
-        raise VaultError(f"Not saved: this holds {secrets[0].kind}, and git never forgets. Leave the secret out.")
+    _refuse_secrets(text)
     return text
+
+
+def _refuse_secrets(text: str) -> None:
+    if secrets := find_confidential(text):
+        raise VaultError(
+            f"Not saved: this holds {secrets[0].kind}, and git never forgets. Leave the secret out. "
+            f"If it is a false alarm, reword it or add <!-- {ALLOW_MARK} --> to that line."
+        )
 
 
 def clean_properties(given: Mapping[str, Any], zone: tzinfo | None) -> dict[str, NewValue]:
@@ -43,6 +50,8 @@ def clean_properties(given: Mapping[str, Any], zone: tzinfo | None) -> dict[str,
 
 
 def _clean(name: str, value: Any, zone: tzinfo | None) -> NewValue:
+    if isinstance(value, str):
+        _refuse_secrets(value[:MAX_TEXT])  # first, since other errors quote the value
     if name in _DATES:
         return as_time(value, name, zone) if zone else as_date_or_time(value, name)
     match name:

@@ -1,19 +1,7 @@
-"""Find and redact credentials. These rules serve every place where text is saved, shown to an agent or pushed."""
+"""Keys, tokens and named passwords: what is sure enough to stop git."""
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
-
-ALLOW_MARK = "vaultmem:allow-secret"
-REDACTED = "[redacted]"
-
-
-class Secret(NamedTuple):
-    kind: str  # with its article, to stand in a message
-    line: int  # 1-based
-    start: int  # offsets into the whole text
-    end: int
-
 
 # Each rule is (kind, cues, pattern). A pattern is compiled only when the text holds one of its cues.
 _Rule = tuple[str, tuple[str, ...], str]
@@ -74,33 +62,8 @@ _REFERENCE = (
 )
 
 
-def find_secrets(text: str) -> list[Secret]:
-    """The credentials in `text`, in order and without overlap. A line that holds `ALLOW_MARK` is exempt."""
-    spans = sorted(_spans(text), key=lambda span: span[1])
-    if not spans:
-        return []
-    allowed = {number for number, line in enumerate(text.split("\n"), 1) if ALLOW_MARK in line}
-    found: list[Secret] = []
-    line, counted = 1, 0
-    for kind, start, end in spans:
-        line, counted = line + text.count("\n", counted, start), start
-        if found and start < found[-1].end:
-            found[-1] = found[-1]._replace(end=max(end, found[-1].end))
-        elif line not in allowed:
-            found.append(Secret(kind, line, start, end))
-    return found
-
-
-def redact(text: str) -> str:
-    """`text` with each credential replaced by `[redacted]`. Every other line keeps its number."""
-    pieces, position = [], 0
-    for secret in find_secrets(text):
-        pieces += [text[position : secret.start], REDACTED, *re.findall(r"\r?\n", text[secret.start : secret.end])]
-        position = secret.end
-    return "".join(pieces) + text[position:]
-
-
-def _spans(text: str) -> Iterator[tuple[str, int, int]]:
+def credential_spans(text: str) -> Iterator[tuple[str, int, int]]:
+    """The kind, start and end of each credential."""
     if "PRIVATE KEY" in text:
         yield from (("a private key", *match.span()) for match in re.finditer(_PRIVATE_KEY, text))
     for kind, cues, pattern in _TOKENS:
