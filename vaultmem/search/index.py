@@ -5,6 +5,7 @@ import sys
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 MAX_NOTE_BYTES = 20_000_000
 MAX_NOTE_LINES = 200_000
 WATCH_FROM = 400  # notes; fewer are quicker to scan
+_VERSION = 1  # raise it whenever the same files would give other rows
 _MOST_WARNINGS = 20
 _RUN_BYTES = 20_000_000
 _MOST_JOINED = 50_000  # passages
@@ -59,29 +61,36 @@ class Index:
         """`rules` names whatever `describe` depends on. Segments made under other rules are dropped."""
         self._root, self._excluded, self._describe, self._first_commit = root, excluded, describe, first_commit
         # The folder's inode keeps out a segment that came with a clone.
-        self._recipe = f"{FORMAT} {root.stat().st_ino} {model and model.fingerprint} {time.timezone} {rules}"
+        self._recipe = f"{FORMAT}.{_VERSION} {root.stat().st_ino} {model and model.fingerprint} {time.timezone} {rules}"
         self.model, self.shelf, self.work = model, Shelf(root, self._recipe), Work()
-        self.found = Scan({}, [], [])
+        self.found = Scan({}, [], [], [])
         self._scans = 0
         self._watcher: Watcher | None = None
         self._snapshot = Snapshot([], model)
+        self._unread: dict[str, str | None] = {}
+        self._stand_ins: Parts = []
+
+    @property
+    def is_whole(self) -> bool:
+        """False while a note or folder cannot be read, so that what is not found may yet be there."""
+        return not (self._unread or self.found.unlisted)
 
     def refresh(self) -> Snapshot:
         started = time.time_ns()
         watcher, self._watcher = self._watcher, None  # if this is interrupted, the next call scans
         watcher, touched = self._look(watcher)
         segments = self.shelf.segments()
-        if touched == set() and segments == self._snapshot.segments:
+        if touched == set() and segments == self._snapshot.segments and self.is_whole:
             self._watcher = watcher
             return self._snapshot
         parts, missing = self._match(segments)
+        unread: dict[str, str | None] = {}
         if missing:
             with self.shelf.writing():
                 if (latest := self.shelf.segments()) != segments:
                     parts, missing = self._match(latest)
-                sources = self._read(missing)
-                for first in sources:
-                    parts = self._save(parts, self._build(_one_run(first, sources), parts, started))
+                parts = self._add(parts, self._read(missing, unread), started)
+        parts = [*parts, *self._stand_ins_for(dict.fromkeys(self._unlisted_notes(parts)) | unread)]
         known = self._snapshot.parts
         if len(parts) != len(known) or any(
             a is not b or (x != y).any() for (a, x), (b, y) in zip(parts, known, strict=True)
@@ -117,14 +126,15 @@ class Index:
     def _look(self, watcher: Watcher | None) -> tuple[Watcher | None, set[str] | None]:
         """Update `found`. Gives the watcher to go on with, and the paths that it saw change, or None after a scan."""
         touched = watcher.changes() if watcher else None
-        if touched is not None:
-            for path in touched:
-                self.found.stamps.pop(path, None)
-                if (stamp := stamp_of(self._root, path, self._excluded)) is not None:
-                    self.found.stamps[path] = stamp
-            return watcher, touched
+        if touched is not None and not self.found.unlisted:
+            with suppress(OSError):  # the scan names what cannot be read
+                for path in touched:
+                    self.found.stamps.pop(path, None)
+                    if (stamp := stamp_of(self._root, path, self._excluded)) is not None:
+                        self.found.stamps[path] = stamp
+                return watcher, touched
         # A watcher must start before the scan that it continues, and pays only in a process that asks again.
-        wants_watcher = self._scans >= 2 and len(self.found.stamps) >= WATCH_FROM
+        wants_watcher = self._scans >= 2 and len(self.found.stamps) >= WATCH_FROM and not self.found.unlisted
         watcher = Watcher.start(self._root, self.found.folders, self.shelf.folder) if wants_watcher else None
         earlier, self.found = self.found, scan(self._root, self._excluded)
         self._scans += 1
@@ -155,17 +165,64 @@ class Index:
         checksums = segment.array("note.checksum")
         return [row for row in suspects if zlib.crc32(self._bytes(paths.text(row))[0]) != checksums[row]]
 
-    def _read(self, paths: list[str]) -> Iterator["Source"]:
+    def _add(self, parts: Parts, sources: Iterator["Source"], read_at: int) -> Parts:
+        """The rows of notes that could not be listed stay on the shelf, though they are not live."""
+        parts = [(segment, live | self._unlisted_rows(segment)) for segment, live in parts]
+        for first in sources:
+            parts = self._save(parts, self._build(_one_run(first, sources), parts, read_at))
+        return [(segment, live & ~self._unlisted_rows(segment)) for segment, live in parts]
+
+    def _unlisted_rows(self, segment: Segment) -> Array:
+        rows = np.zeros(segment.note_count, bool)
+        if unlisted := tuple(self.found.unlisted):
+            paths = map(segment.ragged("note.path").text, range(segment.note_count))
+            rows[:] = [path.startswith(unlisted) and path not in self.found.stamps for path in paths]
+        return rows
+
+    def _unlisted_notes(self, parts: Parts) -> Iterator[str]:
+        """The notes that were last seen where the scan could not look."""
+        for segment, _ in parts if self.found.unlisted else ():
+            paths = map(segment.ragged("note.path").text, self._unlisted_rows(segment).nonzero()[0].tolist())
+            yield from filter(self.would_index, paths)
+
+    def _stand_ins_for(self, unread: dict[str, str | None]) -> Parts:
+        """Empty rows for notes that cannot be read, given with their problems, so that links still lead to them.
+
+        They are never saved, so each query tries again. They are never hits, since nobody knows who may see them.
+        """
+        if unread == self._unread:
+            return self._stand_ins
+        from vaultmem.notes.note import Note
+        from vaultmem.search.build import Builder, Source
+
+        def describe(note: Note, dated: datetime) -> Facets:
+            facets = self._describe(note, dated)
+            return facets._replace(keys=[*facets.keys, "unseen"])
+
+        builder, now = Builder(describe), datetime.now().astimezone()
+        for path, problem in unread.items():
+            builder.add(Source(Note(path, b""), now, problem=problem))
+        _warn_of(builder.problems)
+        self._stand_ins = []
+        if unread:
+            self._stand_ins.append((builder.finish(self._recipe, 0, self.model, []), np.ones(len(unread), bool)))
+        self._unread = unread
+        return self._stand_ins
+
+    def _read(self, paths: list[str], unread: dict[str, str | None]) -> Iterator["Source"]:
+        """Those that cannot be read just now are put into `unread`, with the reason."""
         from vaultmem.notes.note import Note
         from vaultmem.search.build import Source
 
         for path in _with_progress(paths):
             data, status, problem = self._bytes(path)
-            if not status and not problem:
+            if not status:
+                if problem:
+                    unread[path] = problem
                 continue
             note = Note(path, data)
-            when = note.date or self._earliest(path, status.st_mtime if status else time.time())
-            changed = max(status.st_ctime_ns, min(status.st_mtime_ns, time.time_ns())) if status else 0
+            when = note.date or self._earliest(path, status.st_mtime)
+            changed = max(status.st_ctime_ns, min(status.st_mtime_ns, time.time_ns()))
             self.work.read += 1
             yield Source(note, when, self.found.stamps[path], changed, problem)
 

@@ -16,10 +16,11 @@ class Scan(NamedTuple):
     stamps: dict[str, int]
     folders: list[str]
     skipped: list[str]  # one sentence for each thing that looks like a note and was left out
+    unlisted: list[str]  # the folders and notes that could not be looked at just now, and may well still be there
 
 
 def scan(root: Path, excluded: Patterns) -> Scan:
-    found = Scan({}, [""], [])
+    found = Scan({}, [""], [], [])
     for folder in found.folders:
         try:
             # Through an open folder, each stat resolves one name instead of a whole path.
@@ -33,6 +34,7 @@ def scan(root: Path, excluded: Patterns) -> Scan:
             continue
         except OSError as error:
             found.skipped.append(f"{folder or root} cannot be read ({error.strerror}).")
+            found.unlisted.append(folder)
     return found
 
 
@@ -41,12 +43,12 @@ def is_note_path(path: str, excluded: Patterns) -> bool:
 
 
 def stamp_of(root: Path, path: str, excluded: Patterns) -> int | None:
-    """What a scan would say of one path: its stamp, or None if it is no note."""
+    """What a scan would say of one path: its stamp, or None if it is no note. Raises OSError if it cannot tell."""
     if not is_note_path(path, excluded):
         return None
     try:
         status = os.lstat(root / path)
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     return _stamp(path, status) if stat.S_ISREG(status.st_mode) else None
 
@@ -65,6 +67,9 @@ def _scan_folder(root: Path, folder: str, handle: int | str, excluded: Patterns,
                         stamps[path] = _stamp(path, entry.stat(follow_symlinks=False))
                     except FileNotFoundError:
                         continue
+                    except OSError as error:
+                        found.skipped.append(f"{path} cannot be read ({error.strerror}).")
+                        found.unlisted.append(path)
             elif entry.is_dir(follow_symlinks=False):
                 if name != "node_modules":
                     found.folders.append(f"{path}/")
