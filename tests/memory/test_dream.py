@@ -200,7 +200,7 @@ def test_one_step_may_open_the_way_for_another(on, root):
     )
     on("2026-08-02").dream()
     assert on("2026-08-02").dream().changes == []
-    assert on("2026-08-02").get("trip").status == "current"
+    assert on("2026-08-02").get("trip").status == "disputed"
 
 
 def test_memories_that_were_reworded_apart_are_not_merged(vault, root):

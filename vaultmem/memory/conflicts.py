@@ -1,16 +1,15 @@
 """What happens when two memories cannot both be true."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from functools import lru_cache
 
 from vaultmem.language.contradictions import clash
-from vaultmem.language.words import fold
-from vaultmem.memory import ledger
+from vaultmem.memory import clock, ledger, subjects
 from vaultmem.memory.model import Layer, Memory, Status, as_typed, longer
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.sameness import topic_keys
 from vaultmem.memory.store import Store
-from vaultmem.notes.links import name_of
 from vaultmem.notes.properties import as_list, as_text
 
 MOST_RIVALS = 30  # for each topic; of a commoner one, only the nearest by date are compared
@@ -44,32 +43,37 @@ def settle(
     """
     clashed, latest = [], plan.store.latest
     for other in others:
-        older, newer = _by_age(other, memory) if is_latest or other.id < memory.id else _by_age(memory, other)
+        older, newer, is_ordered = _in_order(plan.store, memory, other, is_latest)
         if not (found := _clash(older.text, newer.text)):
             continue
         older, newer = latest(older) or older, latest(newer) or newer
         if is_settled(plan, older, newer) or not may_change(older, newer):
             continue
         clashed.append(other)
-        is_reaffirmed = _is_reaffirmed(older, newer)
+        is_last_word = is_latest and newer.id == memory.id and newer.vouched >= plan.now
+        is_reaffirmed = not is_last_word and _is_reaffirmed(plan.store, older, newer)
         doubted, doubter = (newer, older) if is_reaffirmed else (older, newer)
         if doubter.layer is Layer.SHORT and doubted.layer is not Layer.SHORT:
             continue  # it is gone tomorrow, so it is told of the clash and leaves no mark on a lasting memory
-        is_ordered = (is_latest or older.date != newer.date) and not is_reaffirmed
-        if found.certain and is_ordered and not (newer.expires or older.pinned or _about_others(older, newer)):
+        is_certain = found.certain and is_ordered and not (is_reaffirmed or newer.expires or older.pinned)
+        if is_certain and not subjects.may_differ(plan.store, older, newer):
             _take_its_turn(plan, older, newer, found.reason)
-        elif is_latest or not doubted.disputed_by:  # a dream asks one question at a time about a memory
+        elif is_latest or not _is_still_disputed(
+            plan.store, doubted
+        ):  # a dream asks one question at a time about a memory
             dispute(plan, doubted, doubter, found.reason)
     return latest(memory) or memory, [latest(other) or other for other in clashed]
 
 
 def supersede(plan: Plan, old: Memory, new: Memory, reason: str) -> tuple[Memory, Memory]:
     """The new fact takes over the old one's layer if that is longer, or both would soon be gone; and its subjects."""
-    if longer(old.layer, new.layer) is not new.layer:
-        new = plan.edit(new, layer=old.layer, why=new.why or "It replaces a lasting memory")
+    if layer := _layer_to_outlast(new, old):
+        new = plan.edit(new, layer=layer, why=new.why or "It replaces a lasting memory")
     if old.about and not new.about:
         new = plan.edit(new, about=old.about)
     ended = new.date if new.date >= old.date else plan.now
+    if not new.valid_from:  # only a date that somebody chose can lie ahead
+        ended = min(ended, plan.now)
     if not old.valid_until or ended < old.valid_until:
         closing = {"valid_until": as_typed(new, ended) if ended == new.date else ended}
     else:
@@ -81,24 +85,49 @@ def supersede(plan: Plan, old: Memory, new: Memory, reason: str) -> tuple[Memory
 
 
 def dispute(plan: Plan, older: Memory, newer: Memory, reason: str) -> Memory:
+    if is_fleeting(newer, older):
+        newer = make_last(plan, newer, older)
     older = plan.edit(older, disputed_by=sorted({*older.disputed_by, newer.id}))
     plan.did("dispute", older, f"contradicted by {newer.id}: {reason}", newer)
     return older
 
 
+def is_fleeting(doubter: Memory, doubted: Memory) -> bool:
+    """Whether a medium memory would end for no reason but its layer, and leave the lasting one that it disputes."""
+    has_own_end = doubter.expires or doubter.valid_until or doubter.superseded_by
+    is_open = doubter.layer is Layer.MEDIUM and not has_own_end and doubter.status is not Status.PROPOSED
+    return is_open and _layer_to_outlast(doubter, doubted) is not None
+
+
+def make_last(plan: Plan, doubter: Memory, doubted: Memory) -> Memory:
+    return plan.edit(doubter, layer=Layer.LONG, why=doubter.why or "It disputes a lasting memory", days_said=None)
+
+
+def leave_in_doubt(plan: Plan, gone: Memory) -> None:
+    """A short memory leaves no file that could go on disputing, so the other side is marked instead."""
+    for other in plan.store.find(f"points to={gone.id}"):
+        if gone.id in other.disputed_by and other.holds and other.path not in plan.store.unwritable:
+            plan.edit(other, stale="a newer memory contradicted it")
+    pass_on_disputes(plan, gone)
+
+
 def pass_on_disputes(plan: Plan, gone: Memory, successor: Memory | None = None) -> None:
-    """A memory that no longer holds disputes nothing. Its successor, if it has one, carries the dispute on."""
+    """A memory that was taken back or replaced disputes nothing. Its successor, if any, carries the dispute on."""
     for other in plan.store.find(f"points to={gone.id}"):
         if gone.id in other.disputed_by and other.path not in plan.store.unwritable:
             heirs = {successor.id} - {other.id} if successor else set()
             plan.edit(other, disputed_by=sorted(set(other.disputed_by) - {gone.id} | heirs) or None)
+            heir = plan.store.latest(successor) if successor and heirs else None
+            if heir and is_fleeting(heir, other):
+                make_last(plan, heir, other)
 
 
 def disputes(store: Store, memory: Memory) -> list[Memory]:
-    """The newer memories that still dispute this one."""
+    """The newer memories that still dispute this one. That one of them has ended does not make this one true again."""
     if memory.status is not Status.DISPUTED:
         return []
-    found = {other.id: other for other in map(store.by_id, memory.disputed_by) if other and other.holds}
+    named = filter(None, map(store.by_id, memory.disputed_by))
+    found = {other.id: other for other in named if other.status is not Status.SUPERSEDED}
     return [
         other
         for other in found.values()
@@ -116,7 +145,9 @@ def _take_its_turn(plan: Plan, old: Memory, new: Memory, reason: str) -> None:
     """Supersede, and put a fact that arrives late into its place in the chain, so that `as_of` has one answer."""
     passed = {old.id}
     while True:
-        chain = [each for each in replaced_by(plan.store, new) if each.id not in passed and _excludes(each, old)]
+        chain = [
+            each for each in replaced_by(plan.store, new) if each.id not in passed and _excludes(plan.store, each, old)
+        ]
         if not (later := [each for each in chain if each.date > old.date]):
             break
         new = min(later, key=lambda each: each.date)
@@ -127,20 +158,41 @@ def _take_its_turn(plan: Plan, old: Memory, new: Memory, reason: str) -> None:
             old = supersede(plan, earlier, old, reason)[1]
 
 
-def _excludes(first: Memory, second: Memory) -> bool:
+def _excludes(store: Store, first: Memory, second: Memory) -> bool:
     found = first.circle == second.circle and clash(*(each.text for each in _by_age(first, second)))
-    return bool(found and found.certain)
+    return bool(found and found.certain) and not subjects.may_differ(store, first, second)
 
 
-def _is_reaffirmed(older: Memory, newer: Memory) -> bool:
+def _layer_to_outlast(new: Memory, old: Memory) -> Layer | None:
+    """The layer in which `new` lives as long as `old`, if its own is too short."""
+    is_endless = old.pinned and old.layer is Layer.MEDIUM and not new.pinned
+    layer = Layer.LONG if is_endless else longer(old.layer, new.layer)
+    return None if layer is new.layer else layer
+
+
+def _is_still_disputed(store: Store, memory: Memory) -> bool:
+    return any(other.holds for other in disputes(store, memory))
+
+
+def _in_order(store: Store, memory: Memory, other: Memory, is_latest: bool) -> tuple[Memory, Memory, bool]:
+    """The older, the newer, and whether that order is sure."""
+    older, newer = _by_age(other, memory) if is_latest or other.id < memory.id else _by_age(memory, other)
+    drift = timedelta() if is_latest else clock.DRIFT
+    is_newer_by_a_wrong_clock = clock.is_misdated(store, newer, drift) and not clock.is_misdated(
+        store, older, clock.DRIFT
+    )
+    if not is_newer_by_a_wrong_clock or (is_latest and newer is memory):
+        return older, newer, is_latest or older.date != newer.date
+    if not older.valid_from and older.created > min(newer.created, store.now) - clock.DAY:
+        return newer, older, is_latest  # it was said about then, by a clock that we trust
+    return older, newer, is_latest
+
+
+def _is_reaffirmed(store: Store, older: Memory, newer: Memory) -> bool:
     """Whether the older was vouched for after the newer. A bare day, as adopting and keeping write, is no vouching."""
-    return ":" in (as_text(older.properties.get("confirmed")) or "") and older.vouched > newer.vouched
-
-
-def _about_others(first: Memory, second: Memory) -> bool:
-    """Whether `about` gives the two different subjects, as it can for "She lives in Porto"."""
-    one, other = ({name for name in map(name_of, m.about) if name not in fold(m.text)} for m in (first, second))
-    return bool(one and other) and one.isdisjoint(other)
+    if ":" not in (as_text(older.properties.get("confirmed")) or ""):
+        return False
+    return clock.last_vouched(store, older) > clock.last_vouched(store, newer)
 
 
 def _by_age(first: Memory, second: Memory) -> tuple[Memory, Memory]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from vaultmem.errors import VaultError
-from vaultmem.memory import conflicts, evidence, ledger
+from vaultmem.memory import conflicts, evidence, ledger, repeats
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.arguments import clean_properties, clean_text
 from vaultmem.memory.model import ARCHIVE, Kind, Layer, Memory, Status, as_typed, longer
@@ -49,7 +49,7 @@ def confirm(plan: Plan, memory: Memory, *, at: datetime | None = None, **added: 
     # Keeping a proposal from an old chat does not make it newer than what was said since; see `_is_reaffirmed`.
     is_only_kept = not at and memory.status is Status.PROPOSED and memory.layer is not Layer.SHORT
     at, challengers = at or plan.now, conflicts.disputes(plan.store, memory)
-    changes: dict[str, NewValue] = dict.fromkeys(("stale", "proposed", "disputed_by"))
+    changes: dict[str, NewValue] = dict.fromkeys(("stale", "proposed", "disputed_by", "retired"))
     changes["confirmed"] = at.date() if is_only_kept else at
     if memory.layer is Layer.MEDIUM and at.date() > memory.vouched.astimezone(at.tzinfo).date():
         changes["days_said"] = days_said(memory) + 1
@@ -59,9 +59,9 @@ def confirm(plan: Plan, memory: Memory, *, at: datetime | None = None, **added: 
         memory = plan.edit(memory, source_hash=digest)
     plan.did("confirm", memory)
     for challenger in challengers:
-        if plan.viewer.may_change(challenger) and challenger.path not in plan.store.unwritable:
+        if challenger.holds and plan.viewer.may_change(challenger) and challenger.path not in plan.store.unwritable:
             conflicts.dispute(plan, challenger, memory, "the older one was confirmed since")
-    return memory
+    return plan.store.latest(memory) or memory
 
 
 def forget(plan: Plan, memory: Memory) -> None:
@@ -97,22 +97,39 @@ def merge(plan: Plan, kept: Memory, other: Memory, reason: str) -> Memory:
         changes["expires"] = other.expires and as_typed(other, other.expires)
     if other.pinned:
         changes["pinned"] = True
-    kept = plan.edit(kept, **changes)
+    if other.valid_from and not kept.valid_from:
+        changes["valid_from"] = as_typed(other, other.valid_from)
+    earlier, later = sorted((kept, other), key=lambda each: (each.vouched, each.created))
+    text = kept.text
+    if _is_repeat(earlier, later):
+        if longer(earlier.layer, later.layer) is later.layer:
+            changes |= repeats.corrected_dates(earlier, later)
+        if kept.is_ours:
+            text = repeats.corrected_wording(earlier.text, later)
+    kept = plan.edit(kept, text if text != kept.text else None, **changes)
     plan.delete(other)
     plan.did("merge", kept, reason, other)
     conflicts.pass_on_disputes(plan, other, kept)
     return plan.store.latest(kept) or kept
 
 
+def _is_repeat(earlier: Memory, later: Memory) -> bool:
+    """Whether one says the other's very words again, and so may correct it."""
+    is_later = (earlier.vouched, earlier.created) < (later.vouched, later.created)
+    return is_later and repeats.has_same_words(earlier.text, later.text)
+
+
 def end(plan: Plan, memory: Memory, reason: str, **properties: NewValue) -> None:
-    """A short memory is deleted, and a longer one goes to the archive."""
+    """A short memory is deleted, and a longer one goes to the archive. `properties` end it before its time."""
     if memory.layer is Layer.SHORT and memory.is_ours:
         plan.delete(memory)
         plan.did("expire", memory, reason)
+        conflicts.leave_in_doubt(plan, memory)
     else:
+        if properties:
+            properties["retired"] = plan.now  # tells this end from one that a person set, should the clock be wrong
         memory = plan.edit(memory, **properties) if properties or not memory.is_adopted else memory
         plan.did("archive", plan.move(memory, ARCHIVE) if memory.is_ours else memory, reason)
-    conflicts.pass_on_disputes(plan, memory)
 
 
 def close(plan: Plan, task: Viewer) -> None:
@@ -124,7 +141,6 @@ def close(plan: Plan, task: Viewer) -> None:
         if memory.path in plan.store.unwritable:
             plan.report.notices.append(f"{memory.path} cannot be edited, so it stays. `vaultmem status` says why.")
         elif memory.kind in (Kind.SEMANTIC, Kind.PROCEDURAL):
-            conflicts.pass_on_disputes(plan, memory)
             plan.did("propose", plan.edit(memory, proposed=True), "it may outlast its task")
         else:
             end(plan, memory, "its task was closed", expires=plan.now)

@@ -1,26 +1,28 @@
 """The consolidation pass. It looks only at memories that changed or fell due since this machine last dreamt."""
 
-import json
 from contextlib import suppress
-from datetime import datetime
+from datetime import date
 from functools import cached_property, partial
 from zlib import crc32
 
 import numpy as np
 
 from vaultmem.errors import VaultError, warn
-from vaultmem.memory import conflicts
+from vaultmem.language.dates import mentions
+from vaultmem.memory import clock, conflicts, ledger, repeats
 from vaultmem.memory.access import OWNER, Viewer
 from vaultmem.memory.corrections import days_said, end, fresh_source_hash, merge
-from vaultmem.memory.model import ARCHIVE, Layer, Memory, Status
+from vaultmem.memory.dreamt import STATE, LastDream, dreamt_today, last_dream, note_dream
+from vaultmem.memory.model import ARCHIVE, Kind, Layer, Memory, Status
 from vaultmem.memory.plan import Plan, Report, planning
 from vaultmem.memory.sameness import first_plan_ends, sameness_key
 from vaultmem.memory.store import Store
-from vaultmem.notes.paths import own_folder, replace_file
+from vaultmem.notes.properties import NewValue
 from vaultmem.repo.writer import SHORT_FOLDER, Overtaken
 from vaultmem.search.arrays import locate
 
-STATE = ".vaultmem/cache/dreamt"
+__all__ = ["STATE", "dream", "dream_if_due", "dreamt_today"]
+
 _TRIES = 3
 _MOST_PASSES = 10
 _REACH = 2  # how many neighbours on either side are compared within a common topic
@@ -32,7 +34,8 @@ def dream(store: Store, viewer: Viewer, *, dry_run: bool = False, spare_edited: 
         store.is_outdated = True  # within a batch, the index lacks what the batch wrote
         try:
             with planning(store, viewer, "dream", dry_run=dry_run) as plan:
-                night = _Night(plan, spare_edited)
+                last = last_dream(store)
+                night = _Night(plan, last, spare_edited)
                 night.run()
             break
         except Overtaken:
@@ -40,8 +43,7 @@ def dream(store: Store, viewer: Viewer, *, dry_run: bool = False, spare_edited: 
                 raise
     if viewer.is_owner and not dry_run:
         with suppress(OSError):
-            state = {"time": plan.now.isoformat(), "rules": store.describer.rules, "seen": night.seen()}
-            replace_file(own_folder(store.root, "cache") / "dreamt", json.dumps(state).encode())
+            note_dream(store, plan.now, night.seen(), is_after_leap=last.is_leap_ago)
     return plan.report
 
 
@@ -56,22 +58,23 @@ def dream_if_due(store: Store) -> Report | None:
         return None
 
 
-def dreamt_today(store: Store) -> bool:
-    # The state begins with its time, which spares every write from parsing the rest.
-    return (store.writer.read(STATE) or b"").startswith(f'{{"time": "{store.clock():%Y-%m-%d}'.encode())
-
-
 class _Night:
-    def __init__(self, plan: Plan, spare_edited: bool) -> None:
+    def __init__(self, plan: Plan, last: LastDream, spare_edited: bool) -> None:
         self.plan, self.store, self.spare_edited = plan, plan.store, spare_edited
         self.snapshot = self.store.snapshot
         self.rows = self.snapshot.notes_with("memory")
         self.spared: set[str] = set()
+        self.last = last
 
     def run(self) -> None:
         """One step can open the way for another, so what a pass changed is looked at again."""
-        rules = (self._adopt, self._promote, self._clear, self._expire, self._revise, self._reconcile, self._merge)
+        healing = (self._move_back, self._redate, self._unarchive, self._unrevise)
+        ageing = (self._adopt, self._promote, self._make_last, self._clear, self._expire, self._revise)
+        rules = (*healing, *ageing, self._reconcile, self._merge)
+        self.come_true = clock.moves_come_true(self.store) if self.plan.viewer.is_owner else {}
         memories = self.store.at_rows(self._unexamined())
+        self.redating = clock.Redating(self.store, memories)
+        self.spared |= self.redating.paths
         for _ in range(_MOST_PASSES):
             before = self.store.written()
             memories.sort(key=lambda memory: (memory.date, memory.id, memory.path))
@@ -85,6 +88,8 @@ class _Night:
                     except VaultError as error:  # one note that cannot be edited does not stop the rest
                         self.plan.report.notices += [] if str(error) in self.plan.report.notices else [str(error)]
             memories = [memory for path, memory in self.store.written().items() if before.get(path) is not memory]
+        if self.plan.viewer.is_owner:
+            self._tidy_ledger()
 
     def seen(self) -> list[int]:
         """The stamps of the memories that need no second look until they change or fall due."""
@@ -98,18 +103,14 @@ class _Night:
         return sorted(snapshot["note.stamp"][rows].tolist())
 
     def _unexamined(self) -> list[int]:
-        seen, last = np.zeros(0, np.int64), -np.inf
-        with suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):
-            state = json.loads(self.store.writer.read(STATE) or b"")
-            if state["rules"] == self.store.describer.rules:
-                seen = np.array(state["seen"], np.int64).ravel()
-                last = datetime.fromisoformat(state["time"]).timestamp()
+        seen, last = self.last.seen, self.last.time
         due, stamps = self.snapshot["note.due"][self.rows], self.snapshot["note.stamp"][self.rows]
         wanted = ((due > last) & (due <= self.plan.now.timestamp())) | ~locate(stamps, seen)[1]
         rows: list[int] = self.rows[wanted].tolist()
         if rows or len(seen) != len(stamps):  # what disputed a memory may be among those that changed or went
             disputed = ((row, self.store.at_row(row)) for row in self.snapshot.notes_with("disputed").tolist())
             rows += [row for row, memory in disputed if memory and not conflicts.disputes(self.store, memory)]
+        rows += self.snapshot.notes_with_any(f"id={id}" for id in self.come_true).tolist()
         return sorted(set(rows))
 
     @cached_property
@@ -131,6 +132,62 @@ class _Night:
         self.spared |= paths if paths & self._edited else set()
         return not paths & self._edited
 
+    def _waits_for_the_clock(self, memory: Memory, *, is_final: bool = False) -> bool:
+        """On the day of a leap, what time alone brings about is done only if asked for, and if it can be taken back."""
+        waits = self.last.is_leap_ago and (self.spare_edited or is_final)
+        if waits:
+            self.spared.add(memory.path)
+        return waits
+
+    def _move_back(self, memory: Memory) -> None:
+        moves = self.come_true.get(memory.id)
+        if moves and (times := clock.moved_back(self.store, memory, moves)) and self._may("heal", memory):
+            self.plan.did("heal", self.plan.edit(memory, **times), "a clock that was behind had moved its times")
+
+    def _redate(self, memory: Memory) -> None:
+        moves = self.redating.moves(memory)
+        if not (moves and self._may("heal", memory)):
+            return
+        changes: dict[str, NewValue] = {key: to for key, (_, to) in moves.items()}
+        if "confirmed" in moves and "created" not in moves and days_said(memory) > 1:
+            changes["days_said"] = days_said(memory) - 1  # that may have been no other day
+        for key, (was, to) in moves.items():
+            self.plan.record(str(ledger.Redated(memory.id, key, int(was.timestamp()), int(to.timestamp()))))
+        self.plan.did("heal", self.plan.edit(memory, **changes), "a wrong clock had dated it ahead")
+
+    def _tidy_ledger(self) -> None:
+        spent = {str(move) for id, moves in self.come_true.items() if self._is_done_with(id) for move in moves}
+        forgettings = self.redating.forgettings()
+        if spent or forgettings:
+            self.plan.record(*forgettings.values(), without=frozenset({*spent, *forgettings}))
+
+    def _is_done_with(self, id: str) -> bool:
+        memory = self.store.by_id(id)
+        return memory.path not in self.spared if memory else self.store.index.is_whole
+
+    def _unarchive(self, memory: Memory) -> None:
+        is_early = memory.path.startswith(f"{ARCHIVE}/") and memory.ends and memory.holds and not memory.superseded_by
+        is_past = memory.vouched <= self.plan.now  # or it is this clock that is behind
+        if is_early and is_past and not clock.times_ahead(self.store, memory) and self._may("heal", memory):
+            self.plan.did("heal", self.plan.edit(memory), "it was archived before its end")
+
+    def _unrevise(self, memory: Memory) -> None:
+        if not (memory.original and memory.is_ours and memory.said <= self.plan.now):
+            return
+        said, today = self._said_and_today(memory)
+        if all(mention.last < today for mention in mentions(memory.original, said, ahead=True)):
+            return
+        from vaultmem.language.plans import unrevise
+
+        text = unrevise(memory.text, memory.original, said, today)
+        if text and self._may("heal", memory):
+            edited = self.plan.edit(memory, text, original=None if memory.original in text else memory.original)
+            self.plan.did("heal", edited, "its date has not passed", was=memory.text)
+
+    def _said_and_today(self, memory: Memory) -> tuple[date, date]:
+        """The day ends where the plan was made, whichever zone dreams."""
+        return memory.said.date(), self.plan.now.astimezone(memory.said.tzinfo).date()
+
     def _adopt(self, memory: Memory) -> None:
         is_misplaced = memory.is_ours and (memory.layer is Layer.SHORT) != memory.path.startswith(f"{SHORT_FOLDER}/")
         if not memory.is_adopted and self._may("adopt", memory):
@@ -146,22 +203,40 @@ class _Night:
         if (
             is_earned
             and not (memory.superseded_by or memory.valid_until or memory.status is Status.PROPOSED)
+            and not self._waits_for_the_clock(memory, is_final=True)
             and self._may("promote", memory)
         ):
             reason = f"Confirmed on {days} different days"
             why = f"{memory.why.rstrip('.')}. {reason}" if memory.why else reason
             self.plan.did("promote", self.plan.edit(memory, layer=Layer.LONG, why=why, days_said=None), reason.lower())
 
+    def _make_last(self, memory: Memory) -> None:
+        """What disputes a lasting memory lasts too. Either side may be the one that changed."""
+        sides = [memory] if memory.disputed_by else []
+        if memory.layer is Layer.MEDIUM and self._has_disputes:
+            sides += self.store.find(f"points to={memory.id}")
+        for doubted in sides:
+            for doubter in conflicts.disputes(self.store, doubted):
+                if conflicts.is_fleeting(doubter, doubted) and self._may("promote", doubter):
+                    lasting = conflicts.make_last(self.plan, doubter, doubted)
+                    self.plan.did("promote", lasting, "it disputes a lasting memory")
+
+    @cached_property
+    def _has_disputes(self) -> bool:
+        return len(self.snapshot.notes_with("disputed")) > 0
+
     def _clear(self, memory: Memory) -> None:
         is_baseless = memory.status is Status.DISPUTED and not conflicts.disputes(self.store, memory)
-        if is_baseless and self._may("clear", memory):
+        if is_baseless and self.store.index.is_whole and self._may("clear", memory):
             self.plan.did("clear", self.plan.edit(memory, disputed_by=None), "what disputed it is gone")
 
     def _expire(self, memory: Memory) -> None:
         is_over = memory.status is Status.EXPIRED or (
             memory.status is Status.SUPERSEDED and memory.layer is Layer.SHORT
         )
-        if is_over and memory.is_ours and not memory.path.startswith(f"{ARCHIVE}/") and self._may("archive", memory):
+        if not (is_over and memory.is_ours) or memory.path.startswith(f"{ARCHIVE}/"):
+            return
+        if not self._waits_for_the_clock(memory, is_final=memory.layer is Layer.SHORT) and self._may("archive", memory):
             end(self.plan, memory, memory.reason or "")
 
     def _revise(self, memory: Memory) -> None:
@@ -169,9 +244,8 @@ class _Night:
         is_doubtful = memory.superseded_by or memory.disputed_by or memory.valid_until
         if is_doubtful or not memory.is_ours or memory.layer is Layer.SHORT:
             return
-        # The day ends where the plan was made, whichever zone dreams.
-        said, today = memory.said.date(), self.plan.now.astimezone(memory.said.tzinfo).date()
-        if (first_plan_ends(memory.text, said) or today) >= today:
+        said, today = self._said_and_today(memory)
+        if (first_plan_ends(memory.text, said) or today) >= today or self._waits_for_the_clock(memory):
             return
         from vaultmem.language.plans import revise
 
@@ -184,7 +258,11 @@ class _Night:
         """Before merging, which would date a fact that came back by its first saying."""
         if memory.holds:
             others = conflicts.rivals(self.store, memory, _REACH)
-            conflicts.settle(self.plan, memory, others, is_latest=False, may_change=partial(self._may, "dispute"))
+        elif memory.layer is Layer.MEDIUM and memory.status is Status.EXPIRED and memory.kind is not Kind.EPISODIC:
+            others = [other for other in conflicts.rivals(self.store, memory, _REACH) if _has_outlived(other, memory)]
+        else:
+            return
+        conflicts.settle(self.plan, memory, others, is_latest=False, may_change=partial(self._may, "dispute"))
 
     def _merge(self, memory: Memory) -> None:
         if not (memory.holds and memory.is_ours):
@@ -194,6 +272,15 @@ class _Night:
         twins = [each for each in twins if not each.original or sameness_key(each) == key]
         # A short one never stays, or its id would be committed under another's name.
         twins.sort(key=lambda each: (each.layer is Layer.SHORT, each.created, each.id))
-        for other in twins[1:]:
-            if other.id != twins[0].id and self._may("merge", twins[0], other):
-                twins[0] = merge(self.plan, twins[0], self.store.latest(other) or other, "the same words")
+        if len(twins) < 2 or memory.path not in {each.path for each in twins}:
+            return
+        # Only those of this memory's occasion, since each of the others has its own turn.
+        kept, *others = [each for each in twins if repeats.is_same_occasion(each, memory)]
+        for other in others:
+            if other.id != kept.id and repeats.is_same_occasion(kept, other) and self._may("merge", kept, other):
+                kept = merge(self.plan, kept, self.store.latest(other) or other, "the same words")
+
+
+def _has_outlived(old: Memory, ended: Memory) -> bool:
+    """Whether a lasting fact would stand unquestioned only because what was said after it has run out."""
+    return conflicts.is_fleeting(ended, old) and old.date < ended.date and old.vouched < ended.vouched

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from vaultmem.language.words import digest, fingerprint
 from vaultmem.notes.links import as_read
@@ -18,8 +19,21 @@ HIDE = "hide"  # a passage that a forgotten memory came from, and the scope of i
 DECIDED = "decided"  # a review finding that is not asked again
 UNDONE = "undone"  # a step of a dream that is not taken again
 ERASED = "erased"  # a moment or a chat whose words were erased; a digest of the words would give them away
+REDATED = "redated"  # a time that lay ahead and was moved, kept in case the clock that moved it was the wrong one
 MOMENT = "m"  # how a `moment_mark` starts
 SCOPE = "s"  # how a `scope_mark` starts
+
+
+class Redated(NamedTuple):
+    """Written with `str`, it is the entry. Times are POSIX timestamps."""
+
+    id: str
+    key: str
+    was: int
+    to: int
+
+    def __str__(self) -> str:
+        return f"{REDATED} {self.id} {self.key} {self.was} {self.to}"
 
 
 def parse(data: bytes | None) -> frozenset[str]:
@@ -36,13 +50,30 @@ def forgot(text: str, scope: str | None) -> str:
 
 
 def when(forgetting: str, time: datetime) -> str:
-    """`forgetting` is a `forgot` entry."""
+    """`forgetting` is a `forgot` entry, or an earlier `when`."""
     return f"{WHEN} {forgetting.split()[1]} {int(time.timestamp())}"
 
 
 def times_of(forgettings: Iterable[str], entries: frozenset[str]) -> list[int]:
     starts = tuple(f"{WHEN} {each.split()[1]} " for each in forgettings)
     return [int(time) for entry in entries if entry.startswith(starts) and (time := entry.split()[2]).isdecimal()]
+
+
+def forgettings_after(time: datetime, entries: frozenset[str]) -> dict[str, datetime]:
+    """The `when` entries with a later time, each with its own."""
+    found = (re.fullmatch(rf"{WHEN} \S+ ([0-9]{{1,11}})", entry) for entry in entries if entry.startswith(WHEN))
+    times = {match[0]: datetime.fromtimestamp(int(match[1]), UTC) for match in found if match}
+    return {entry: own for entry, own in times.items() if own > time}
+
+
+@lru_cache(4)
+def redatings(entries: frozenset[str]) -> dict[str, list[Redated]]:
+    """By the id of their memory."""
+    found = defaultdict(list)
+    for entry in sorted(entry for entry in entries if entry.startswith(REDATED)):
+        if match := re.fullmatch(rf"{REDATED} (\S+) (\w+) ([0-9]{{1,12}}) ([0-9]{{1,12}})", entry):
+            found[match[1]].append(Redated(match[1], match[2], int(match[3]), int(match[4])))
+    return dict(found)
 
 
 def hide(mark: str, scope: str) -> str:

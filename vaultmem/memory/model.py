@@ -17,7 +17,7 @@ from vaultmem.settings import Settings
 
 FOLDER = "memory"
 ARCHIVE = "memory/archive"
-TIMES = ("created", "confirmed", "valid_from", "valid_until", "expires", "said")
+TIMES = ("created", "confirmed", "valid_from", "valid_until", "expires", "said", "retired")
 ID_PATTERN = r"[\w.-]{1,64}"
 LAST_YEAR = 9000  # leaves room to add any lifespan
 HIDDEN = {"hidden": True}  # marks a field that front ends do not show

@@ -6,15 +6,15 @@ from datetime import datetime
 from typing import Any
 
 from vaultmem.errors import VaultError, warn
-from vaultmem.memory import conflicts
+from vaultmem.memory import clock, conflicts, repeats
 from vaultmem.memory.access import Several, lookup, several
 from vaultmem.memory.arguments import clean_properties, clean_text
 from vaultmem.memory.corrections import ASKED_FOR, confirm, end, fresh_source_hash, joined
-from vaultmem.memory.model import Kind, Layer, Memory, Status, as_typed, longer
+from vaultmem.memory.model import Kind, Layer, Memory, Status, longer
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.reach import following_source
 from vaultmem.memory.sameness import sameness_key
-from vaultmem.notes.properties import NewValue
+from vaultmem.notes.properties import NewValue, as_list
 
 _DEFAULT_LAYERS = {Kind.WORKING: Layer.SHORT, Kind.EPISODIC: Layer.MEDIUM}
 
@@ -33,6 +33,8 @@ def remember(
     store, viewer = plan.store, plan.viewer
     text, properties = clean_text(text), clean_properties({**given, "scope": viewer.scope}, store.zone)
     replaced = [lookup(store, viewer, id, to_change=True) for id in dict.fromkeys(several(supersedes))]
+    if said and said > plan.now and turn and (heard := _heard_before(plan, turn)):
+        return heard
     properties = following_source(store, viewer, properties)
     if replaced:
         properties = _inherit(properties, replaced)
@@ -45,7 +47,7 @@ def remember(
     memory = plan.create(text, kind=kind, layer=layer, created=said or plan.now, **properties)
     if twin := _twin(plan, memory, replaced):
         plan.delete(memory)
-        memory = _repeat(plan, twin, memory)
+        memory = _repeat(plan, twin, memory, corrects_kind=bool(given.get("kind")) and not turn)
     else:
         if digest := fresh_source_hash(plan, memory):
             memory = plan.edit(memory, source_hash=digest)
@@ -97,24 +99,40 @@ def _inherit(properties: dict[str, NewValue], replaced: list[Memory]) -> dict[st
     return properties | inherited | {"scope": old.scope, "private": True if is_private else None}
 
 
+def _heard_before(plan: Plan, turn: list[str]) -> Memory | None:
+    """The memory that this very message gave. Where a wrong clock stamped the message, its time cannot tell."""
+    found = filter(plan.viewer.sees, plan.store.find(f"turn={turn[0]}"))
+    return next((each for each in found if set(turn) <= set(as_list(each.properties.get("turn")))), None)
+
+
 def _twin(plan: Plan, memory: Memory, replaced: list[Memory]) -> Memory | None:
     taken = {memory.id, *(old.id for old in replaced)}
     twins = (
         other for other in plan.store.find(sameness_key(memory)) if other.id not in taken and plan.viewer.sees(other)
     )
     usable = (other for other in twins if other.path not in plan.store.unwritable)
-    return next((other for other in usable if other.holds or other.status is Status.PROPOSED), None)
+    standing = (other for other in usable if other.holds or other.status is Status.PROPOSED)
+    same = (other for other in standing if repeats.is_same_occasion(other, memory))
+    return max(same, key=lambda other: (other.valid_from == memory.valid_from, other.date), default=None)
 
 
-def _repeat(plan: Plan, twin: Memory, again: Memory) -> Memory:
-    """The memory that was already there takes on what the repeat adds."""
-    if again.status is Status.PROPOSED or again.created < min(twin.vouched, plan.now):
+def _repeat(plan: Plan, twin: Memory, again: Memory, *, corrects_kind: bool) -> Memory:
+    """The memory that was already there takes on what the repeat adds or corrects."""
+    if again.status is Status.PROPOSED or again.created < clock.last_vouched(plan.store, twin):
         # An old chat that says it too is no new evidence, but its turn must be hidden if this is forgotten.
         return plan.edit(twin, **added) if (added := joined(twin, again, ("turn",))) else twin
     added = joined(twin, again, ("about", "tags", "source", "turn"))
-    added |= {"expires": as_typed(again, again.expires)} if again.expires else {}
-    added |= {"pinned": True} if again.pinned else {}
-    added |= {"why": again.why} if again.why not in (None, ASKED_FOR) else {}
+    added |= repeats.corrected_dates(twin, again)
+    if again.pinned:
+        added["pinned"] = True
+    elif again.expires and plan.viewer.is_owner:
+        added["pinned"] = None  # or it would never end
+    if again.why not in (None, ASKED_FOR):
+        added["why"] = again.why
+    if corrects_kind and again.kind not in (twin.kind, Kind.WORKING):
+        added["kind"] = again.kind
+    if twin.is_ours and (text := repeats.corrected_wording(twin.text, again)) != twin.text:
+        twin = plan.edit(twin, text)
     if longer(twin.layer, again.layer) is not twin.layer:
         added |= {"layer": again.layer, "why": again.why or twin.why}
     return confirm(plan, twin, at=again.created, **added)

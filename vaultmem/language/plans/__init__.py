@@ -4,6 +4,6 @@
 """
 
 from vaultmem.language.plans.pinning import pin_dates
-from vaultmem.language.plans.revising import plan_ends, revise
+from vaultmem.language.plans.revising import plan_ends, revise, unrevise
 
-__all__ = ["pin_dates", "plan_ends", "revise"]
+__all__ = ["pin_dates", "plan_ends", "revise", "unrevise"]

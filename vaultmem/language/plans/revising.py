@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -136,3 +136,18 @@ def revise(text: str, said: date, today: date) -> str | None:
     revised = edited(text, _due_edits(text, said, today))
     # A plan that shows only after the edits means that a sentence was misread.
     return revised if revised != text and not _due_edits(revised, said, today) else None
+
+
+def unrevise(text: str, original: str, said: date, today: date) -> str | None:
+    """`text` with each plan made a plan again that was revised before its date had passed, or None if none was.
+
+    What was typed around the revised words stays.
+    """
+    right = revise(original, said, today) or original
+    stepwise = right
+    for day in sorted({plan.ends + timedelta(days=1) for plan in _plans(original, said) if plan.ends >= today}):
+        stepwise = revise(stepwise, said, day) or stepwise
+        for early in (revise(original, said, day), stepwise):
+            if early and early != right and early in text:
+                return text.replace(early, right, 1)
+    return None
