@@ -258,11 +258,21 @@ class _Night:
         """Before merging, which would date a fact that came back by its first saying."""
         if memory.holds:
             others = conflicts.rivals(self.store, memory, _REACH)
-        elif memory.layer is Layer.MEDIUM and memory.status is Status.EXPIRED and memory.kind is not Kind.EPISODIC:
+        elif self._has_ended_unseen(memory):
             others = [other for other in conflicts.rivals(self.store, memory, _REACH) if _has_outlived(other, memory)]
         else:
             return
         conflicts.settle(self.plan, memory, others, is_latest=False, may_change=partial(self._may, "dispute"))
+
+    def _has_ended_unseen(self, memory: Memory) -> bool:
+        """Whether a fact ran out before a dream here compared it with the rest."""
+        is_fact = memory.layer is Layer.MEDIUM and memory.kind is not Kind.EPISODIC
+        return is_fact and memory.status is Status.EXPIRED and memory.id in self._unseen_ids
+
+    @cached_property
+    def _unseen_ids(self) -> set[str]:
+        rows = self.rows[~locate(self.snapshot["note.stamp"][self.rows], self.last.seen)[1]]
+        return {memory.id for memory in map(self.store.at_row, rows.tolist()) if memory}
 
     def _merge(self, memory: Memory) -> None:
         if not (memory.holds and memory.is_ours):
