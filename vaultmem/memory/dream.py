@@ -105,9 +105,10 @@ class _Night:
     def _unexamined(self) -> list[int]:
         seen, last = self.last.seen, self.last.time
         due, stamps = self.snapshot["note.due"][self.rows], self.snapshot["note.stamp"][self.rows]
-        wanted = ((due > last) & (due <= self.plan.now.timestamp())) | ~locate(stamps, seen)[1]
+        is_seen = locate(stamps, seen)[1]
+        wanted = ((due > last) & (due <= self.plan.now.timestamp())) | ~is_seen
         rows: list[int] = self.rows[wanted].tolist()
-        if rows or len(seen) != len(stamps):  # what disputed a memory may be among those that changed or went
+        if is_seen.sum() != len(seen):  # what disputed a memory may be among those that changed or went
             disputed = ((row, self.store.at_row(row)) for row in self.snapshot.notes_with("disputed").tolist())
             rows += [row for row, memory in disputed if memory and not conflicts.disputes(self.store, memory)]
         rows += self.snapshot.notes_with_any(f"id={id}" for id in self.come_true).tolist()
@@ -227,7 +228,9 @@ class _Night:
 
     def _clear(self, memory: Memory) -> None:
         is_baseless = memory.status is Status.DISPUTED and not conflicts.disputes(self.store, memory)
-        if is_baseless and self.store.index.is_whole and self._may("clear", memory):
+        if is_baseless and not self.store.index.is_whole:
+            self.spared.add(memory.path)  # the other side may only be unreadable
+        elif is_baseless and self._may("clear", memory):
             self.plan.did("clear", self.plan.edit(memory, disputed_by=None), "what disputed it is gone")
 
     def _expire(self, memory: Memory) -> None:
@@ -259,6 +262,7 @@ class _Night:
         if memory.holds:
             others = conflicts.rivals(self.store, memory, _REACH)
         elif self._has_ended_unseen(memory):
+            self._unseen_ids.discard(memory.id)
             others = [other for other in conflicts.rivals(self.store, memory, _REACH) if _has_outlived(other, memory)]
         else:
             return
