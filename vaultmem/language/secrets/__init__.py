@@ -28,13 +28,19 @@ def find_secrets(text: str) -> list[Secret]:
 
 def find_confidential(text: str) -> list[Secret]:
     """As `find_secrets`, and also passwords in prose, PINs, codes, seed phrases, and bank and identity numbers."""
-    # Imported here, since a commit's hook needs only the first tier.
+    # Imported here, since a commit's hook needs only the first tier, and most prompts name no secret.
     from vaultmem.language.secrets.folding import fold
-    from vaultmem.language.secrets.labelled import labelled_spans
+    from vaultmem.language.secrets.labels import labels_in
     from vaultmem.language.secrets.shapes import shaped_spans
 
     folded = fold(text)
-    return _as_secrets(text, [*credential_spans(text), *shaped_spans(folded), *labelled_spans(folded)])
+    spans = [*credential_spans(text), *shaped_spans(folded)]
+    if labels := list(labels_in(folded)):
+        from vaultmem.language.secrets.labelled import labelled_spans
+        from vaultmem.language.secrets.tables import column_spans
+
+        spans += [*labelled_spans(folded, labels), *column_spans(folded)]
+    return _as_secrets(text, spans)
 
 
 def redact(text: str) -> str:

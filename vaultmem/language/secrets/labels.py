@@ -37,14 +37,15 @@ _NAMES = {
         contrasenya, clave, senha, palavra passe, parola d'ordine, пароль, пароля, hasło, heslo, *lösenord, *lösenordet,
         *passordet, *adgangskode, *kodeord, *salasana, salasanani, şifre, şifrem, şifresi, parola, parolam, jelszó,
         jelszavam, kata sandi, mật khẩu, סיסמה, הסיסמה, كلمة المرور, كلمة السر, 密码, 密碼, 口令, パスワード, 비밀번호,
-        비번""",
+        비번, *पासवर्ड""",
     Kind.LOGIN: """log in, logs in, logged in, log on, sign in, log into, sign into, credentials, creds, user pass,
         zugangsdaten, anmelden, einloggen, inloggen, inlog, inloggegevens, identifiants, credenciales, credenciais,
-        credenziali, логин, 账号密码""",
+        credenziali, логин, wifi, wlan""",
     Kind.PIN: """pin, pins, pin code, pin number, pin nummer, puk, pass code, geheimzahl, geheimnummer, code secret,
         code confidentiel, nip, пин, пин код, pinkod, pinkode, pin码, pinコード, 暗証番号, パスコード""",
     Kind.CODE: """*code, codes, combination, combo, *kombination, combinatie, combinaison, código, combinación,
-        combinação, codice, combinazione, код, kod, portkod, kode, keypad, alarm, 门禁码, 门禁, 开门码, 解锁码,
+        combinação, codice, combinazione, код, kod, portkod, kode, keypad, alarm, lock, padlock, lockbox,
+        key safe, safe, disarm, disarmed, unlock, unlocks, open, opens, 门禁码, 门禁, 开门码, 解锁码,
         解除コード, 解錠番号""",
     Kind.ONE_TIME: """otp, totp, 2fa, mfa, one time code, verification code, backup code, backup codes, recovery code,
         recovery codes, recovery key, 2fa code, 2fa codes, mfa code, otp code, sms code, auth code, authenticator code,
@@ -57,12 +58,13 @@ _NAMES = {
         セキュリティコード""",
     Kind.CARD: """card, visa, mastercard, amex, *kartennummer, kreditkarte, kaartnummer, creditcardnummer, carte,
         tarjeta, cartão, carta, карты, карта, 卡号, 卡號, 信用卡, 银行卡, カード番号, 카드번호""",
-    Kind.ACCOUNT: """account number, account no, account nr, account num, acct, acc no, a/c, bank account,
+    Kind.ACCOUNT: """account number, account no, account nr, account num, acct, acc no, a/c, bank account, my account,
         checking account, savings account, current account, routing number, routing, sort code, iban, *kontonummer,
         kontonr, bankkonto, *rekeningnummer, bankrekening, numéro de compte, compte bancaire, rib, número de cuenta,
         cuenta bancaria, clabe, número da conta, conta bancária, conta corrente, nib, numero di conto, conto corrente,
         номер счёта, расчётный счёт, numer konta, 银行账号, 银行账户, 銀行帳號, 口座番号, 계좌번호""",
-    Kind.IDENTITY: """ssn, social security, my social, social insurance, my sin, sin number, national id,
+    Kind.IDENTITY: """ssn, social security, my social, social insurance, my sin, sin number, national id, emirates id,
+        government id, state id, citizen id, resident id, personal id, residence permit,
         national insurance, national number, national register, ni number, nino, id number, id card, my id,
         identity number, identity card, personal number, citizen service number, tax id, tax number, tax file number,
         tax identification, tax reference, taxpayer id, my tin, tin number, itin, utr, tfn, passport, pasport,
@@ -76,7 +78,9 @@ _NAMES = {
         henkilötunnus, kimlik, 身份证, 身份證, 身分證, 护照, 護照, 社保号, 税号, マイナンバー, パスポート, 旅券番号,
         주민등록번호, 여권번호""",
     Kind.SEED: """seed, seed phrase, seed words, recovery phrase, recovery words, backup phrase, secret phrase,
-        wallet phrase, wallet words, wallet backup, mnemonic, 12 words, 24 words, wiederherstellungsphrase, herstelzin,
+        wallet phrase, wallet words, wallet backup, wallet, metamask, ledger, trezor,
+        mnemonic, 12 words, 24 words,
+        word phrase, wiederherstellungsphrase, herstelzin,
         phrase de récupération, phrase secrète, frase semilla, frase de recuperación, frase de recuperação,
         frase semente, frase di recupero, сид фраза, секретная фраза, 助记词, 助記詞, シードフレーズ,
         リカバリーフレーズ""",
@@ -119,7 +123,7 @@ def labels_in(folded: str) -> Iterator[Label]:
             found += (label for label in _uses(spaced, name, kind) if _is_whole_word(spaced, label))
     for name, kind in _INSIDE:
         if name in spaced:
-            found += _uses(spaced, name, kind)
+            found += (label for label in _uses(spaced, name, kind) if not spaced.endswith("1password", 0, label.end))
     reached = 0
     for label in sorted(found, key=lambda label: (label.start, -label.end)):
         if label.end > reached:

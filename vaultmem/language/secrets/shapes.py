@@ -77,10 +77,10 @@ def _ibans(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _seed_lines(text: str) -> Iterator[tuple[str, int, int]]:
-    """A line, or all that follows a colon, of just 12 or 24 short words with hardly any grammar or inflection."""
+    """A line, or all that follows a colon or "is", of just 12 or 24 short words with hardly any grammar or inflection."""
     offset = 0
     for line in text.split("\n"):
-        phrase = line.rpartition(": ")[2].strip(' .`">*-')
+        phrase = line.rpartition(": ")[2].rpartition(" is ")[2].strip(' .`">*-')
         if phrase.count(" ") in (11, 23) and _is_seed(phrase.split(" ")):
             start = offset + line.rindex(phrase)
             yield Kind.SEED.value, start, start + len(phrase)

@@ -40,9 +40,14 @@ _PREFIX = r"(?!is|to|on|in|at|of|no|nr|es|en|de)[a-z]{2} (?=\d\d)"  # as in QQ 1
 _NUMBER = rf"(?:{_PREFIX})?{_GROUP}(?: (?:[a-z]{{4}} )?(?=[a-z]{{0,2}}\d){_GROUP}){{0,9}}"
 _DATE_OR_DECIMAL = r"(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|v?\d+\.\d+(?:\.\d)?"
 _DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
+# A short Chinese word that neither asks nor describes, or a word in hiragana before です.
+_OWN_SCRIPT = (
+    r"(?:(?![什么麼多少啥哪谁怎的了吗嗎呢不没很太错錯对空个弱强旧新默随生手一])[^\W\0-\u4dff]){2,6}(?=[ ,;!]|$)"
+    r"|(?!なん|どれ|どこ|これ|それ|ひみつ)[ぁ-ゖ]{3,12}(?=です(?!か))"
+)
 _STAND_IN = (
     r"example|placeholder|change_?-?me|redacted|dummy|your|xxx|\*\*\*|\.\.\.|^(?:my|the|new|old)?_?(?:pass(?:word)?|pwd?)$"
-    r"|^(?:\$[({a-z_]+[^\d]*$|[<{}\[(%&:=>-]|[~.]{0,2}/|\w+://|[a-z]:\\)|^[\w.:]+[(\[<]|^[a-z_]+(?:[.]\w+)+$|^\W+$"
+    r"|^(?:\$[({a-z_]+[^\d]*$|[<{}\[(%&:=>-]|[~.]{0,2}/|\w+://|[a-z]:\\)|^[\w.:]+(?:[(\[<]|=\w)|^[a-z_]+(?:[.]\w+)+$|^\W+$"
 )
 
 
@@ -88,6 +93,9 @@ def codes_at(text: str, at: int) -> Span | None:
     for _ in range(20):
         code = re.match(r"[a-z\d]{3,32}+(?:-[a-z\d]{3,8}+){0,8}(?![\w(]|\.\w)", text[position : position + 100])
         span = number_at(text, position, Kind.ONE_TIME)
+        grouped = re.match(r"(?:[a-z\d]{4,6}-){3,8}[a-z\d]{4,6}\b", text[position : position + 100])
+        if not span and grouped and len(set(map(len, grouped[0].split("-")))) == 1:
+            span = position, position + grouped.end()
         if not span and code and len(code[0]) >= 8 and re.search(r"\d[a-z]+\d|[a-z]\d+[a-z].*-|-.*\d[a-z]", code[0]):
             span = position, position + code.end()
         if not span:
@@ -108,8 +116,12 @@ def password_at(text: str, at: int, claim: Claim) -> Span | None:
         if re.search(_STAND_IN, value) or (is_prose and not is_scrambled(value)):
             return None
         return at + quoted.start(2), at + quoted.end(2)
+    if claim is Claim.OWNED and (spelt := re.match(_OWN_SCRIPT, rest)):
+        return at, at + spelt.end()
     token = re.match(r"[!-{}~ß-ۿ]*", rest)
     value = token[0].rstrip(".,;:)]}\"'`*?") if token else ""
+    if claim is Claim.OWNED and rest.strip(" .!") == "password":
+        return at, at + len(value)
     if len(value) < 3 or re.search(_STAND_IN, value):
         return None
     if value.isdigit():
@@ -180,13 +192,15 @@ def login_at(text: str, at: int) -> Span | None:
     return None if is_port else span
 
 
-def seed_at(text: str, at: int) -> Span | None:
-    """Six or more short words that make no sentence, perhaps numbered or one to a line."""
+def seed_at(text: str, at: int, *, fewest: int) -> Span | None:
+    """Short words that make no sentence, perhaps numbered or one to a line."""
     gap = r"(?:[ ,\t|]|\n(?! *\n)|- |\d\d?[.):]? ?){1,10}+"
-    run = re.match(rf"(?:1[.)] ?)?[a-z]{{3,9}}\b(?:{gap}[a-z]{{3,9}}\b(?!')){{5,24}}", text[at : at + 2 * _LONGEST])
+    run = re.match(rf"(?:1[.)] ?)?[a-z]{{3,9}}\b(?:{gap}[a-z]{{3,9}}\b(?!')){{2,24}}", text[at : at + 2 * _LONGEST])
     if not run:
         return None
     opening = words(run[0])[:12]
+    if len(opening) < fewest or (len(opening) < 12 and any(_describes(word, Claim.OWNED) for word in opening[:2])):
+        return None
     allowed = 2 if len(opening) == 12 else 0  # the standard list has a few, such as "about" and "this"
     if sum(word in GRAMMAR for word in opening) > allowed or {"the", "and", "for", "are", "with"} & set(opening):
         return None
@@ -200,7 +214,7 @@ def answer_at(text: str, at: int) -> Span | None:
         return None
     said = found[1].removeprefix("the ").split()
     count = next((index for index, word in enumerate(said) if word in AFTERWARDS), len(said))
-    if not 0 < count <= 4 or any(word in GRAMMAR or _describes(word, Claim.OWNED) for word in said[:1]):
+    if not 0 < count <= 4 or said[0] in GRAMMAR or (len(said[0]) > 2 and _describes(said[0], Claim.OWNED)):
         return None
     last = said[count - 1].rstrip("'")
     return at + found.start(1), at + found.start(1) + found[1].index(last) + len(last)
