@@ -191,11 +191,11 @@ def test_a_request_that_may_be_old_is_refused_aloud(vault, caplog, time):
 
 def test_a_transcripts_codes_confirm_no_guess_at_its_words(vault):
     keep_transcripts(vault)
-    vault.capture([user("The code is 7731", "2026-03-10T09:00Z")])
+    vault.capture([user("The shelf is 7731", "2026-03-10T09:00Z")])
     (note,) = (vault.path / "chats").iterdir()
     codes = note.read_text().partition("**user")[0]
     note.unlink()
-    vault.capture([user("The code is 1234", "2026-03-10T09:00Z")])
+    vault.capture([user("The shelf is 1234", "2026-03-10T09:00Z")])
     assert note.read_text().partition("**user")[0] == codes
     vault.capture([user("I live in Porto")]), vault.capture([user("I live in Ghent")])
     assert len(list(note.parent.iterdir())) == 3

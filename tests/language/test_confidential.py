@@ -233,6 +233,10 @@ Hotel safe: ⟦2468⟧
 Our burglar alarm is disarmed with ⟦7531⟧
 My 12-word phrase is ⟦scheme spot photo card baby mountain device kick cradle pact join borrow⟧
 Security question for PayPal: childhood street, answer ⟦Elm Road⟧
+Both accounts use the password ⟦lighthouse⟧
+The padlock on the allotment is ⟦2112⟧
+Card ⟦6011 1111 1111 1117⟧, security code ⟦553⟧
+Le code de l'immeuble est ⟦2749B⟧
 """
 ORDINARY = """
 pin React at 18
@@ -392,6 +396,8 @@ It never reaches 1Password's servers.
 My password is overdue for a change
 The safe option is 1024 workers
 Le mot de passe est chiffré
+We use the password grant
+Use the password manager
 my pin is 4821 <!-- vaultmem:allow-secret -->
 """
 

@@ -18,7 +18,7 @@ _WITH = ("with", "using", "mit", "met", "avec", "con", "com")
 _UNSPACED_IS = "改成了?|改为|改為|换成了?|设置?为|设置?成|就?是|为|為|は|を|が|는|은"
 _STEP = (
     rf"{_UNSPACED_IS}|^'s\b|=>|->|:=|::|[:=|→?\n]|(?<!\w)-+(?!\w)|[.;!](?!\w)|[,(]|\[redacted"
-    r"|[a-z\dß-ۿ]+(?:['.@-][a-z\d]+)*|[^\W_]"
+    r"|(?:[ld]|dell)(?=')|[a-z\dß-ۿ]+(?:['.@-][a-z\d]+)*|[^\W_]"
 )
 _IS_MY = (
     r"(?<![^\s*])((?:\d+ )*[^\s*]+)[*,]* (is|was|as|for|ist|als|est|es|e|это|that's) "

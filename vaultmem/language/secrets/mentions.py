@@ -112,6 +112,7 @@ def _unlinked_password(text: str, at: int, mention: Mention) -> Span | None:
     is_fragment = not known.NETWORKS.isdisjoint(between[-1:] or before[-1:])
     if before and not between:
         is_fragment |= known.OWNERS.issuperset(word for word in before if word not in ("remember", "save", "new"))
+        is_fragment |= before[-2:] in (["use", "the"], ["uses", "the"], ["with", "the"], ["made", "the"])
         is_fragment |= before[-1] == "with" and not known.USERS.isdisjoint(before)
         is_fragment |= not known.USERS.isdisjoint(before[-3:-1]) and before[-1] not in known.GRAMMAR
     return values.password_at(text, at, Claim.STATED if is_fragment and len(line.split()) == 1 else Claim.NEARBY)
@@ -175,13 +176,15 @@ def _opens_something(value: str, mention: Mention) -> bool:
         return False
     if label.name in _LOCKS:
         is_a_time = label.name == "alarm" and re.fullmatch(r"[012]?\d[0-5][05]", value)
-        return is_digits and not between and not is_a_time and bool(link or label.name not in ("lock", "safe", "alarm"))
+        if label.name in ("lock", "safe", "alarm"):
+            return is_digits and bool(link) and not between and not is_a_time
+        return is_digits and mention.is_about_the_secret
     if label.name in _OPENS_ITSELF:
         return is_digits
     if label.name in ("open", "opens"):
         return is_digits and link == "with" and mention.has_near(known.LOCKS)
     if not known.LOCKS.isdisjoint([*before[-2:], *between]):
-        return len(value) > 3 or bool(link)
+        return len(value) > 3 or bool(link) or before[-1:] == ["security"]
     if not is_digits or len(value) < 4 or not known.PUBLIC.isdisjoint([*before, *between]):
         return False
     if not known.LOCKS.isdisjoint(before) or not {"texted", "sms", "sent"}.isdisjoint(between):

@@ -77,7 +77,7 @@ def _ibans(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _seed_lines(text: str) -> Iterator[tuple[str, int, int]]:
-    """A line, or all that follows a colon or "is", of just 12 or 24 short words with hardly any grammar or inflection."""
+    """A line, or its end after a colon or "is", of just 12 or 24 short words with hardly any grammar or plurals."""
     offset = 0
     for line in text.split("\n"):
         phrase = line.rpartition(": ")[2].rpartition(" is ")[2].strip(' .`">*-')

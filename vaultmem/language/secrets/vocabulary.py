@@ -52,13 +52,13 @@ PUBLIC = word_set("""error errors exit status http response return returns retur
     issue build case employee student customer member membership library loyalty
 """)
 # A name and one of these make a compound, which is not the secret: password manager.
-COMPOUNDS = word_set("""manager managers field fields policy policies reset resets hash hashes hashing length input form
-    prompt rule rules strength hint file page screen change changes protection validation validator recovery expiry
-    expiration rotation requirement requirements generator store storage app vault box column type auth authentication
-    login entry check checker sharing security complexity history flow link email endpoint error problem problems issue
-    issues help tips support management protected format encoder encryption algorithm cost salt label example rate
-    count limit size timeout attempts fee photo renewal office benefits review coverage base style quality version
-    balance total twice anywhere sticker card again anymore yet please later setup settings
+COMPOUNDS = word_set("""grant manager managers field fields policy policies reset resets hash hashes hashing length
+    input form prompt rule rules strength hint file page screen change changes protection validation validator recovery
+    expiry expiration rotation requirement requirements generator store storage app vault box column type auth
+    authentication login entry check checker sharing security complexity history flow link email endpoint error problem
+    problems issue issues help tips support management protected format encoder encryption algorithm cost salt label
+    example rate count limit size timeout attempts fee photo renewal office benefits review coverage base style quality
+    version balance total twice anywhere sticker card again anymore yet please later setup settings
 """)
 # Words that hold a sentence together. A run of words with one of them is prose.
 GRAMMAR = word_set("""a an the this that these those it its it's i i'm you we they he she me us them my your our his her
@@ -78,31 +78,31 @@ GRAMMAR = word_set("""a an the this that these those it its it's i i'm you we th
     не в у и но очень слишком это мой какой где от для на
 """)
 # What is said of a secret, and the names of types and parameters that stand in its place in code.
-DESCRIPTIONS = word_set("""today yesterday tomorrow overdue wrong right correct incorrect valid invalid weak strong
-    weaker stronger long short longer shorter secure insecure unsafe safe good bad fine ok okay great terrible awful
-    horrible rubbish crap shit stupid dumb silly easy hard simple complex difficult tricky impossible random unique same
-    different similar identical old new ancient empty blank missing gone lost unknown known secret private public
-    personal confidential sensitive optional mandatory necessary unnecessary compulsory important essential crucial
-    critical key enough sufficient visible invisible hidden shown given taken written stolen broken forgotten chosen
-    sent set unset reset kept held put read found built made left told said done used due ready present absent available
-    unavailable active inactive temporary permanent current stale obsolete default standard common case plain plaintext
-    cleartext clear text numeric alphanumeric lowercase uppercase everywhere elsewhere online offline mine yours ours
-    theirs hers above below better worse best worst perfect useless annoying confusing embarrassing boring working
-    failing expiring changing leaking showing coming pending getting going guessable memorable unbreakable uncrackable
-    vulnerable acceptable readable configurable ridiculous obvious faulty junk garbage trash toast dead history works
-    fails expires sucks needs needed string str int integer number bool boolean bytes char varchar true false null nil
-    undefined yes n/a na tbd todo value object any self env input required test prompt ask enter click see use type log
-    sign get match meet make keep continue access comply unlock regain avoid prevent stop fix include stay username user
-    name email login token description falsch richtig sicher unsicher schwach stark kurz lang abgelaufen geheim leer weg
-    neu alt ungültig gültig erforderlich gespeichert geändert vergessen gesperrt einfach kompliziert gut schlecht
-    korrekt fout goed juist onjuist veilig onveilig zwak sterk kort verlopen leeg kwijt nieuw oud verplicht gewijzigd
-    veranderd opgeslagen verkeerd ongeldig geblokkeerd faux bon mauvais faible fort court expiré vide obligatoire requis
-    invalide perdu oublié sûr sécurisé facile bloqué chiffré haché crypté compromis verschlüsselt gehasht versleuteld
-    cifrada encriptada guardada caducada expirada criptografada salva salvata enregistré stocké changé erroné incorrecta
-    incorrecto correcta segura insegura débil fuerte corta larga obligatoria secreta fácil difícil nueva inválida
-    necesaria importante diferente errada fraca forte curta longa obrigatória incorreta correta sbagliata errata
-    corretta debole sicura scaduta corta lunga obbligatoria segreta неверный неправильный слабый сложный простой
-    надёжный истёк устарел обязателен забыт изменён
+DESCRIPTIONS = word_set("""instead today yesterday tomorrow overdue wrong right correct incorrect valid invalid weak
+    strong weaker stronger long short longer shorter secure insecure unsafe safe good bad fine ok okay great terrible
+    awful horrible rubbish crap shit stupid dumb silly easy hard simple complex difficult tricky impossible random
+    unique same different similar identical old new ancient empty blank missing gone lost unknown known secret private
+    public personal confidential sensitive optional mandatory necessary unnecessary compulsory important essential
+    crucial critical key enough sufficient visible invisible hidden shown given taken written stolen broken forgotten
+    chosen sent set unset reset kept held put read found built made left told said done used due ready present absent
+    available unavailable active inactive temporary permanent current stale obsolete default standard common case plain
+    plaintext cleartext clear text numeric alphanumeric lowercase uppercase everywhere elsewhere online offline mine
+    yours ours theirs hers above below better worse best worst perfect useless annoying confusing embarrassing boring
+    working failing expiring changing leaking showing coming pending getting going guessable memorable unbreakable
+    uncrackable vulnerable acceptable readable configurable ridiculous obvious faulty junk garbage trash toast dead
+    history works fails expires sucks needs needed string str int integer number bool boolean bytes char varchar true
+    false null nil undefined yes n/a na tbd todo value object any self env input required test prompt ask enter click
+    see use type log sign get match meet make keep continue access comply unlock regain avoid prevent stop fix include
+    stay username user name email login token description falsch richtig sicher unsicher schwach stark kurz lang
+    abgelaufen geheim leer weg neu alt ungültig gültig erforderlich gespeichert geändert vergessen gesperrt einfach
+    kompliziert gut schlecht korrekt fout goed juist onjuist veilig onveilig zwak sterk kort verlopen leeg kwijt nieuw
+    oud verplicht gewijzigd veranderd opgeslagen verkeerd ongeldig geblokkeerd faux bon mauvais faible fort court expiré
+    vide obligatoire requis invalide perdu oublié sûr sécurisé facile bloqué chiffré haché crypté compromis
+    verschlüsselt gehasht versleuteld cifrada encriptada guardada caducada expirada criptografada salva salvata
+    enregistré stocké changé erroné incorrecta incorrecto correcta segura insegura débil fuerte corta larga obligatoria
+    secreta fácil difícil nueva inválida necesaria importante diferente errada fraca forte curta longa obrigatória
+    incorreta correta sbagliata errata corretta debole sicura scaduta corta lunga obbligatoria segreta неверный
+    неправильный слабый сложный простой надёжный истёк устарел обязателен забыт изменён
 """)
 # What one signs in with, or keeps passwords in.
 SERVICES = word_set("""google github gitlab apple microsoft facebook twitter okta sso oauth oauth2 saml ldap oidc 2fa
