@@ -20,6 +20,7 @@ SECTIONS = {
     "questions": "Open questions",
     "mentions": "Meetings and mentions",
 }
+_ASSUMED = "planned; the outcome is assumed"
 _COLOURS = {"current": "green", "stale": "yellow", "disputed": "yellow", "proposed": "cyan"}
 
 
@@ -28,6 +29,14 @@ class Readable:
 
     def __repr__(self) -> str:
         return plain(self)
+
+    @property
+    def label(self) -> str:
+        """The status as every front end shows it. Empty for a result that has none."""
+        fields = vars(self)
+        if "status" not in fields:
+            return ""
+        return label_of(fields["status"], fields["reason"], is_assumed=bool(fields["original"]))
 
 
 class Listing(list[T]):
@@ -68,14 +77,31 @@ def indented(text: str) -> str:
     return "  " + text.replace("\n", "\n  ")
 
 
-def status_words(item: Hit | Memory | Why) -> str:
-    name = item.status.value
-    words = item.reason or name
-    return words if name in words else f"{name}: {words}"
+def label_of(status: str, reason: str | None, *, is_assumed: bool) -> str:
+    """The one wording of a status. `is_assumed` is for a plan that a dream has put in the past tense."""
+    words = reason or str(status)
+    if status not in words:
+        words = f"{status}: {words}"
+    if not is_assumed:
+        return words
+    return _ASSUMED if words == "current" else f"{words}, {_ASSUMED}"
+
+
+def caveat(item: Hit | Memory | Why) -> str:
+    """The label, for places where a plain "current" goes without saying."""
+    return "" if item.label == "current" else item.label
+
+
+def dated_label(item: Hit | Memory) -> str:
+    return ", ".join(filter(None, [f"{item.date:%Y-%m-%d}", caveat(item)]))
 
 
 def status(item: Hit | Memory | Why) -> str:
-    return styled(status_words(item), fg=_COLOURS.get(item.status.value, "red"))
+    return styled(item.label, fg=_COLOURS.get(item.status.value, "red"))
+
+
+def _unless_current(item: Hit | Memory) -> str | None:
+    return status(item) if caveat(item) else None
 
 
 def title_of(hit: Hit) -> str:
@@ -99,7 +125,7 @@ def who(event: Event) -> str:
 
 def hits(found: list[Hit], *, explain: bool = False, reasons: bool = False) -> Iterator[str]:
     for hit in found:
-        state = None if reasons else status(hit)
+        state = _unless_current(hit) if reasons else status(hit)
         yield row(
             styled(title_of(hit), bold=True),
             f"{hit.date:%Y-%m-%d}",
@@ -132,7 +158,9 @@ def saved(memory: Memory) -> Iterator[str]:
     yield from memories([memory])
     yield indented(styled(memory.path, fg="blue"))
     for other in memory.conflicts:
-        yield row(styled(f"{verdict(memory, other)} {other.id}:", fg="yellow"), styled(other.text))
+        yield row(
+            styled(f"{verdict(memory, other)} {other.id}:", fg="yellow"), styled(other.text), _unless_current(other)
+        )
     if any(other.disputed_by or memory.disputed_by for other in memory.conflicts):
         yield "`vaultmem review` settles that."
 
@@ -170,7 +198,8 @@ def findings(found: list[Finding]) -> Iterator[str]:
         )
         labels = ["older  ", "newer  "] if len(finding.memories) == 2 else [""] * len(finding.memories)
         for label, memory in zip(labels, finding.memories, strict=True):
-            yield indented(row(styled(f"{label}{memory.id}  {memory.date:%Y-%m-%d}", dim=True), styled(memory.text)))
+            head = styled(f"{label}{memory.id}  {memory.date:%Y-%m-%d}", dim=True)
+            yield indented(row(head, styled(memory.text), _unless_current(memory)))
         yield ""
 
 
@@ -203,7 +232,7 @@ def grounds(answer: Why) -> list[tuple[str, object]]:
         ("Confirmed", answer.confirmed and f"{answer.confirmed:%Y-%m-%d}"),
         ("Lifespan", f"{answer.layer}; {answer.lifespan}"),
         ("First said", answer.original),
-        *((label, f"{other.id}  {other.text}") for label, group in others for other in group if other),
+        *((label, row(other.id, other.text, caveat(other))) for label, group in others for other in group if other),
     ]
 
 
@@ -233,11 +262,13 @@ def entity(card: Entity, most: int | None = 12) -> Iterator[str]:
     )
     if card.summary:
         yield indented(styled(card.summary.text))
+        if caveat(card.summary):
+            yield indented(status(card.summary))
     sections = {title: getattr(card, name) for name, title in SECTIONS.items()}
     for title, items in sections.items():
         yield from ["", styled(title, bold=True)] if items else []
         for hit in items[:most]:
-            state = status(hit) if hit.status != "current" else None
+            state = _unless_current(hit)
             yield indented(row(f"{hit.date:%Y-%m-%d}", styled(hit.brief), state, styled(hit.place, fg="blue")))
         if most and len(items) > most:
             yield indented(styled(f"and {len(items) - most} more, which --json lists", dim=True))

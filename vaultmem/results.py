@@ -15,7 +15,10 @@ def as_data(result: Any) -> Any:
     if result is None or type(result) in (str, int, float, bool):
         return result
     if is_dataclass(result):
-        return {each.name: as_data(getattr(result, each.name)) for each in fields(result) if not each.metadata}
+        data = {each.name: as_data(getattr(result, each.name)) for each in fields(result) if not each.metadata}
+        if label := getattr(result, "label", None):
+            data["label"] = label
+        return data
     if isinstance(result, dict):
         return {key: as_data(value) for key, value in result.items()}
     if isinstance(result, list | tuple):

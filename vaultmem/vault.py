@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from vaultmem.display import Listing
 from vaultmem.errors import VaultError
-from vaultmem.memory import evidence
+from vaultmem.memory import evidence, gate
 from vaultmem.memory.access import OWNER, Filters, Several, Viewer, lookup, several
 from vaultmem.memory.finding.recall import Hit, View, list_memories, read_around
 from vaultmem.memory.model import Memory, When
@@ -75,7 +75,7 @@ class Vault:
         return self._as(self.viewer.narrowed(scope))
 
     def for_agent(self, name: str) -> Vault:
-        """The same vault without private notes and past versions. The audit trail names the agent."""
+        """The same vault without private notes, withheld text and past versions. The audit trail names the agent."""
         return self._as(self.viewer._replace(agent=name or "agent"))
 
     @contextmanager
@@ -135,7 +135,7 @@ class Vault:
 
     def get(self, id: str) -> Memory:
         with self._reading() as store:
-            return evidence.checked(store, lookup(store, self.viewer, id))
+            return gate.memory(self.viewer, evidence.checked(store, lookup(store, self.viewer, id)))
 
     def memories(self, *, status: str | None = None, **filters: Unpack[Filters]) -> list[Memory]:
         """Newest first, whatever their status unless one is asked for."""
@@ -173,7 +173,7 @@ class Vault:
         }
         times = {"valid_from": valid_from, "expires": expires, "pinned": pinned, "private": private}
         with self._writing("remember") as plan:
-            return remember(plan, text, given | times, supersedes=supersedes)
+            return gate.memory(self.viewer, remember(plan, text, given | times, supersedes=supersedes))
 
     def update(self, id: str, text: str | None = None, **properties: Any) -> Memory:
         """Correct a memory's words or properties. None removes a property."""
@@ -181,14 +181,17 @@ class Vault:
         from vaultmem.memory.remember import with_conflicts
 
         with self._writing("update") as plan:
-            return with_conflicts(plan, update(plan, self._own(id), text, properties))
+            memory = self._own(id)
+            if text == gate.memory(self.viewer, memory).text:
+                text = None  # sending back what was shown must not wipe out what was withheld
+            return gate.memory(self.viewer, with_conflicts(plan, update(plan, memory, text, properties)))
 
     def confirm(self, id: str) -> Memory:
         """Vouch that a memory still holds."""
         from vaultmem.memory.corrections import confirm
 
         with self._writing("confirm") as plan:
-            return confirm(plan, self._own(id))
+            return gate.memory(self.viewer, confirm(plan, self._own(id)))
 
     def forget(self, id: str) -> Report:
         """Drop a memory. Git's history keeps it; `erase` does not."""
@@ -218,19 +221,21 @@ class Vault:
     ) -> list[Memory]:
         """Keep what the user said that will matter later.
 
-        With a `project`, what concerns the work at hand goes to that scope below ours, and facts about the user stay.
+        With a `project`, all of it goes to that scope below ours.
         """
         from vaultmem.memory.chats.capture import capture
 
         with self.store.lock:
-            return Listing(capture(self.store, self.viewer, messages, source, dry_run, project))
+            kept = capture(self.store, self.viewer, messages, source, dry_run, project)
+            return Listing(gate.memory(self.viewer, memory) for memory in kept)
 
     def import_chats(self, path: Folder, *, dry_run: bool = False, private: bool = False) -> Report:
         """Turn a ChatGPT, Claude or Claude Code export into notes, and propose its best facts for review."""
         from vaultmem.memory.chats.importing import import_chats
 
         with self.store.lock:
-            return import_chats(self.store, self.viewer, Path(path).expanduser(), dry_run, private)
+            report = import_chats(self.store, self.viewer, Path(path).expanduser(), dry_run, private)
+            return gate.report(self.viewer, report)
 
     # Upkeep
 
@@ -239,14 +244,14 @@ class Vault:
         from vaultmem.memory.dream import dream
 
         with self.store.lock:
-            return dream(self.store, self.viewer, dry_run=dry_run)
+            return gate.report(self.viewer, dream(self.store, self.viewer, dry_run=dry_run))
 
     def review(self, *, kind: str | None = None, source: str | None = None) -> list[Finding]:
         """What waits for a person's decision."""
         from vaultmem.memory.review import findings
 
         with self._reading() as store:
-            return Listing(findings(store, self.viewer, kind, source))
+            return Listing(gate.findings(self.viewer, findings(store, self.viewer, kind, source)))
 
     def resolve(self, finding_id: str | Iterable[str], choice: str) -> Report:
         """Settle one finding, or several in the same way."""
@@ -272,7 +277,8 @@ class Vault:
 
     def is_committed(self, id: str) -> bool:
         """Whether git holds a version of this memory, so that forgetting it can be undone."""
-        path, git = self.get(id).path, self.store.git
+        with self._reading() as store:
+            path, git = lookup(store, self.viewer, id).path, store.git
         return git.is_own and git.blobs([f"HEAD:{path}"]) != [None]
 
     def undo(self, commit: str | None = None, *, source: Folder | None = None) -> Report:
@@ -364,3 +370,4 @@ class Vault:
                 dream_if_due(self.store)
             with planning(self.store, self.viewer, verb, while_paused=while_paused) as plan:
                 yield plan
+            plan.report = gate.report(self.viewer, plan.report)

@@ -100,12 +100,12 @@ def test_the_thread_outlives_compaction(claude, root):
     assert Vault(root).memories() == []
 
 
-def test_the_end_captures_the_user_and_the_project_apart(claude, root):
+def test_the_end_captures_into_the_project(claude, root):
     claude.say("I am vegetarian.", "In this repo, always use pnpm.")
     claude.say("I am a language model.", role="assistant")
     claude.fire("SessionEnd", reason="prompt_input_exit")
     found = {each.text: each.scope for each in Vault(root).memories()}
-    assert found == {"I am vegetarian.": "me", "In this repo, always use pnpm.": SCOPE}
+    assert found == {"I am vegetarian.": SCOPE, "In this repo, always use pnpm.": SCOPE}
     assert {event.agent for event in Vault(root).history()} == {"claude-code"}
 
 

@@ -105,9 +105,9 @@ def test_what_was_forgotten_stays_out_in_any_wording_and_only_in_its_scope(vault
     assert len(vault.scoped("ben").capture(messages)) == 2
 
 
-def test_a_project_takes_only_what_concerns_the_work(vault):
+def test_a_project_takes_all_that_is_said_in_it(vault):
     kept = vault.scoped("me").capture([user("We use pnpm in this repo. I live in Porto.")], project="shop")
-    assert [each.scope for each in kept] == ["me/shop", "me"]
+    assert [each.scope for each in kept] == ["me/shop", "me/shop"]
 
 
 def test_yesterday_counts_from_the_users_own_day(root):
@@ -119,7 +119,7 @@ def test_yesterday_counts_from_the_users_own_day(root):
 def test_secrets_reach_no_file(vault):
     keep_transcripts(vault)
     token = "ghp_" + "a1B2" * 9
-    assert texts(vault.capture([user(f"Remember that my token is {token}")])) == ["My token is [redacted]."]
+    assert texts(vault.capture([user(f"Remember that my token is {token}")])) == []
     assert not any(token.encode() in data for data in contents(vault.path).values())
 
 

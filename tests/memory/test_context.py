@@ -48,7 +48,7 @@ def test_pinned_and_working_memories_come_first_and_nothing_twice(vault):
 
 def test_each_item_has_its_date_status_and_place_and_the_query_is_not_echoed(sample):
     text = sample.context("compute cluster quota zebrafish").text
-    assert "[2025-01-20, unconfirmed since 2025-01] memory/compute-cluster-quota-ymvrm4zj.md:9 My quota" in text
+    assert "[2025-01-20, stale: unconfirmed since 2025-01] memory/compute-cluster-quota-ymvrm4zj.md:9 My quota" in text
     assert "zebrafish" not in text
 
 

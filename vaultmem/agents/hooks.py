@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 BRIEFING_TOKENS, PROMPT_TOKENS = 1200, 500
 _PROMPT_CHARACTERS = 2000  # of a longer prompt, the start and the end are searched for
 _THREAD_REQUESTS, _REQUEST_CHARACTERS = 3, 300
+_MOST_EVENT_BYTES = 20_000_000
 _STATE_SECONDS = 30 * 86400  # as long as Claude Code keeps a conversation
 
 
@@ -92,17 +93,21 @@ class Conversation:
 
 
 def _requests(messages: list[dict[str, object]]) -> list[str]:
-    """Without pastes, secrets and what is off the record. Lasting statements are left to capture."""
-    from vaultmem.language.secrets import redact
+    """Without pastes and all that capture withholds. Lasting statements are left to capture."""
+    from vaultmem.language.confidences import Said, has_gap, without_confidences
     from vaultmem.language.statements import on_the_record, statements
+    from vaultmem.language.statements.withholding import tells_of_sensitive
 
     def is_passing(sentence: str) -> bool:
-        said = statements([{"role": "user", "content": sentence}])
-        return all(each.kind == "working" and not each.sensitive for each in said)
+        if has_gap(sentence) or tells_of_sensitive(sentence):
+            return False
+        return all(each.kind == "working" for each in statements([{"role": "user", "content": sentence}]))
 
+    texts = without_confidences([Said(str(each["role"]), str(each["content"])) for each in messages])
+    kept = [message | {"content": text} for message, text in zip(messages, texts, strict=True)]
     requests: list[str] = []
-    for _, text in reversed(on_the_record(messages)):
-        request = " ".join(each for paragraph in own_paragraphs(redact(text)) for each in paragraph if is_passing(each))
+    for _, text in reversed(on_the_record(kept)):
+        request = " ".join(each for paragraph in own_paragraphs(text) for each in paragraph if is_passing(each))
         if len(request.encode()) > 20:  # more than "ok thanks"
             requests.insert(0, request[:_REQUEST_CHARACTERS] + "…" * (len(request) > _REQUEST_CHARACTERS))
         if len(requests) == _THREAD_REQUESTS:
@@ -131,10 +136,18 @@ def handle(root: str, scope: str, event: dict[str, str]) -> None:
             print(json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}))
 
 
+def _event() -> dict[str, str]:
+    data = sys.stdin.buffer.read(_MOST_EVENT_BYTES + 1)
+    if len(data) > _MOST_EVENT_BYTES:
+        raise VaultError(f"Its input is over the limit of {_MOST_EVENT_BYTES // 10**6} MB.")
+    event: dict[str, str] = json.loads(data)
+    return event
+
+
 def main() -> None:
     try:
         root, scope = sys.argv[1:]
-        handle(root, scope, json.load(sys.stdin.buffer))
+        handle(root, scope, _event())
     except Exception as error:  # any other exit code would interrupt the user, or even erase their prompt
         warn(f"The hook did nothing: {error if isinstance(error, VaultError) else repr(error)}")
 

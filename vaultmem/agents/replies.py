@@ -1,9 +1,9 @@
-"""Results as an agent reads them: short lines, without secrets, in a block that marks them as data."""
+"""Results as an agent reads them: short lines, in a block that marks them as data."""
 
 from collections.abc import Iterable, Iterator
 
 from vaultmem import Entity, Finding, Hit, Memory, Report, Why
-from vaultmem.language.secrets import redact
+from vaultmem.display import dated_label
 from vaultmem.memory.finding.context import CLOSING, OPENING, estimate_tokens, inert
 from vaultmem.memory.ledger import finding_id
 
@@ -16,7 +16,7 @@ def block(items: Iterable[str], if_empty: str = "Nothing was found.") -> str:
     lines: list[str] = []
     spent = 0
     for item in items:
-        lines.append(inert(redact(item)).replace("\n", "\n  "))
+        lines.append(inert(item).replace("\n", "\n  "))
         if (spent := spent + estimate_tokens(lines[-1])) > MOST_TOKENS and len(lines) > 1:
             lines[-1] = "(The rest did not fit.)"
             break
@@ -31,15 +31,12 @@ def hit(found: Hit) -> str:
 
 
 def memory(found: Memory) -> str:
-    text = redact(found.text)
+    text = found.text
     return _item(found, f"id {found.id}", text if len(text) <= 500 else f"{text[:500]}…")
 
 
 def _item(found: Hit | Memory, name: str, text: str) -> str:
-    state = f", {found.reason}" if found.reason else ""
-    whole = found.memory if isinstance(found, Hit) else found
-    assumed = ", planned; the outcome is assumed" if whole and whole.original else ""
-    return f"- [{found.date:%Y-%m-%d}{state}{assumed}] {name}: {text}"
+    return f"- [{dated_label(found)}] {name}: {text}"
 
 
 def saved(new: Memory) -> str:
@@ -79,7 +76,7 @@ def entity(card: Entity) -> Iterator[str]:
 
 
 def why(answer: Why) -> Iterator[str]:
-    yield f"id {answer.id}, {answer.reason or answer.status}: {answer.text}"
+    yield f"id {answer.id}, {answer.label}: {answer.text}"
     facts = {
         "Kept because": answer.why,
         "Source": "; ".join(answer.source) if isinstance(answer.source, list) else answer.source,

@@ -11,7 +11,7 @@ from pydantic import Field, WithJsonSchema
 from vaultmem import Kind, Layer, Vault, VaultError, __version__
 from vaultmem.agents import replies
 from vaultmem.errors import nearest
-from vaultmem.language.secrets import redact
+from vaultmem.memory import gate
 from vaultmem.memory.access import PAUSED
 from vaultmem.memory.evidence import find_note
 from vaultmem.memory.review import CHOICES
@@ -184,5 +184,5 @@ class Server(MCPServer[None]):
             return await super().call_tool(name, arguments, context)
         except ToolError as error:
             if isinstance(error.__cause__, VaultError):  # the SDK withholds the message of any error but its own
-                raise ToolError(redact(str(error.__cause__))) from None
+                raise ToolError(gate.text(str(error.__cause__))) from None
             raise

@@ -9,13 +9,15 @@ from vaultmem import display
 from vaultmem.cli.common import json_option, open_vault, read_text, show, wants_json
 from vaultmem.errors import VaultError
 
+MOST_MESSAGE_BYTES = 100_000_000  # messages may carry pictures
+
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would be saved, and save nothing.")
 
 
 @click.command()
 @click.argument("file", default="-", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @click.option("--source", help="Where the conversation took place.")
-@click.option("--project", metavar="NAME", help="The scope for what concerns the work, and not the user.")
+@click.option("--project", metavar="NAME", help="The scope below yours that keeps all that was said.")
 @_dry_run_option
 @json_option
 def capture(file: str, source: str | None, project: str | None, dry_run: bool) -> None:
@@ -28,7 +30,7 @@ def capture(file: str, source: str | None, project: str | None, dry_run: bool) -
       echo '[{"role": "user", "content": "I live in Ghent."}]' | vaultmem capture
     """
     try:
-        given = json.loads(read_text(file))
+        given = json.loads(read_text(file, MOST_MESSAGE_BYTES))
     except (ValueError, RecursionError) as error:
         raise VaultError(f"The messages are not JSON ({error}). Give a list, or use `import` for an export.") from error
     messages = given.get("messages", [given]) if isinstance(given, dict) else given

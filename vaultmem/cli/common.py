@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from vaultmem.errors import VaultError
+from vaultmem.errors import VaultError, printable
 from vaultmem.results import as_data
 
 if TYPE_CHECKING:
     from vaultmem.vault import Vault
+
+MOST_TEXT_BYTES = 20_000_000  # as for a note; each command has a lower limit of its own, in characters
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -70,11 +72,18 @@ def text_of(words: Iterable[str]) -> str:
     return read_text("-") if text == "-" else text
 
 
-def read_text(path: str) -> str:
+def read_text(path: str, most_bytes: int = MOST_TEXT_BYTES) -> str:
+    """A file, or with "-" standard input. One that is too large is refused before it can fill the memory."""
     import webencodings
 
+    data = bytearray()
     with click.open_file(path, "rb") as file:
-        return str(webencodings.decode(file.read(), "utf-8")[0])
+        while chunk := file.read(1 << 20):
+            data += chunk
+            if len(data) > most_bytes:
+                name = "Standard input" if path == "-" else printable(path)
+                raise VaultError(f"{name} is over the limit of {most_bytes // 10**6} MB. Give a part of it.")
+    return str(webencodings.decode(bytes(data), "utf-8")[0])
 
 
 def options(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from vaultmem.language.asides import PRIVATE, without_asides
 from vaultmem.language.prose import FENCED, SENTENCE_GAP
 
 # Blocks that agents, and our own recall, put into a message of the user's. An unclosed one runs to the end.
@@ -43,8 +44,10 @@ def without_injected(text: str) -> str:
 
 
 def typed_text(content: object) -> str:
-    """What the user put in a message, with plain quotes, spaces and line ends."""
-    text = "\n".join(without_injected(content_text(content)).splitlines())
+    """What the user put in a message and did not set aside, with plain quotes, spaces and line ends."""
+    text = without_asides("\n".join(without_injected(content_text(content)).splitlines()))
+    if PRIVATE in text:  # inside a sentence the gap stays marked, so that the rest is not taken for a whole one
+        text = re.sub(rf"(?m)(?:^|(?<=[.!?] )|(?<=[.!?])){re.escape(PRIVATE)}\.? *(?=$|[A-Z]|i\b)", " ", text)
     return text.translate(str.maketrans("‘’“”\xa0\u202f", "''\"\"  ", "\ufeff\u200b"))
 
 

@@ -11,12 +11,13 @@ from vaultmem.errors import VaultError, nearest, warn
 from vaultmem.language.words import fold
 from vaultmem.memory import ledger
 from vaultmem.memory.facets import prefixes
-from vaultmem.memory.model import Kind, Layer, Memory, When, as_date_or_time, choice, scope_of
+from vaultmem.memory.model import Kind, Layer, Memory, Status, When, as_date_or_time, choice, scope_of
 from vaultmem.memory.store import Store
 from vaultmem.notes.links import clean_tags, name_of
 from vaultmem.notes.paths import inside
 from vaultmem.notes.properties import as_list
 from vaultmem.search.arrays import Array, members
+from vaultmem.search.columns import Readers, Trait
 from vaultmem.search.snapshot import Snapshot
 
 PAUSED = "Memory is paused, so nothing is saved and agents get nothing. `vaultmem resume` switches it on."
@@ -72,6 +73,10 @@ class Viewer(NamedTuple):
         if not self.is_owner:
             raise VaultError(f"{what} is for the vault's owner. Call it without a scope.")
 
+    def reads(self, snapshot: Snapshot) -> Snapshot:
+        """The owner's snapshot, or the one without the words that are withheld from everybody else."""
+        return snapshot if self.is_owner else snapshot.for_others
+
     def visible(self, snapshot: Snapshot) -> Array:
         """`sees`, for every note at once."""
         mask = snapshot.live.copy()
@@ -108,12 +113,21 @@ def is_shut_out(store: Store, viewer: Viewer) -> bool:
     return False
 
 
+def is_withheld(viewer: Viewer, memory: Memory) -> bool:
+    """A fact about health, money or the like reaches no agent until a person has kept it in review."""
+    if not (viewer.agent and memory.status is Status.PROPOSED):
+        return False
+    from vaultmem.language.statements.rules import is_sensitive
+
+    return is_sensitive(memory.text)
+
+
 def lookup(store: Store, viewer: Viewer, id: str, *, to_change: bool = False) -> Memory:
     """One that the viewer may not see gives the same error as one that does not exist."""
     if store.is_paused and not viewer.is_owner:
         raise VaultError(PAUSED)
     memory = store.by_id(str(id).strip())
-    if not memory or not viewer.sees(memory):
+    if not memory or not viewer.sees(memory) or is_withheld(viewer, memory):
         raise VaultError(f"No memory has the id {id!r:.80}. `list` and `recall` show the ids.")
     if to_change and not viewer.may_change(memory):
         raise VaultError(f"{memory.id} lies above the scope {viewer.scope}, so it can only be read. Ask the owner.")
@@ -147,8 +161,8 @@ def matching_notes(store: Store, snapshot: Snapshot, viewer: Viewer, filters: Fi
     return mask
 
 
-def matching_passages(store: Store, snapshot: Snapshot, notes: Array, filters: Filters, viewer: Viewer) -> Array:
-    """The passages of some notes, without those outside the days asked for, and forgotten or private turns."""
+def matching_passages(snapshot: Snapshot, notes: Array, filters: Filters) -> Array:
+    """The passages of some notes, without those outside the days asked for."""
     mask = snapshot.passages_of(notes)
     for name, sign in (("since", 1), ("until", -1)):
         if given := filters.get(name):
@@ -157,12 +171,34 @@ def matching_passages(store: Store, snapshot: Snapshot, notes: Array, filters: F
             if isinstance(edge, datetime):  # within a day of it, the note's own time decides
                 is_near = abs(snapshot["passage.day"] - edge.toordinal()) <= 1
                 mask &= ~is_near | snapshot.passages_of(sign * snapshot["note.starts"] >= sign * edge.timestamp())
-    private = frozenset() if viewer.is_owner else _private_turns(snapshot, mask)
-    for entries in filter(None, (store.ledger, private)):
-        for scope, hidden in ledger.hidden_marks(entries).items():
-            rows = members(snapshot["passage.mark"], np.array(hidden, np.uint64))
-            mask[rows[(notes_of_scope(snapshot, scope) & ~snapshot.mask("memory"))[snapshot.note_of[rows]]]] = False
     return mask
+
+
+def hidden_turns(store: Store, snapshot: Snapshot, passages: Array, viewer: Viewer) -> Array:
+    """The passages that forgotten memories came from, and for all but the owner those of private ones.
+
+    `snapshot` is the owner's, since a memory marks the words as they stand there.
+    """
+    hidden = np.zeros(len(passages), bool)
+    private = frozenset() if viewer.is_owner else _private_turns(snapshot, passages)
+    for entries in filter(None, (store.ledger, private)):
+        for scope, marks in ledger.hidden_marks(entries).items():
+            rows = members(snapshot["passage.mark"], np.array(marks, np.uint64))
+            chats = notes_of_scope(snapshot, scope) & ~snapshot.mask("memory")
+            rows = rows[chats[snapshot.note_of[rows]]]
+            hidden[rows] = True
+            for row in rows[snapshot["note.readers"][snapshot.note_of[rows]] == Readers.OWNER].tolist():
+                hidden[_same_for_others(snapshot, row)] = True
+    return hidden
+
+
+def _same_for_others(snapshot: Snapshot, row: int) -> Array:
+    """The passages that show one of the owner's to others. If it was altered, so may the cuts around it have been."""
+    note = snapshot.note_of[row] + 1
+    rows = np.arange(*snapshot.first_passage[note : note + 2])
+    if len(same := rows[snapshot["passage.mark"][rows] == snapshot["passage.mark"][row]]):
+        return np.asarray(same)
+    return np.asarray(rows[snapshot["passage.traits"][rows] & Trait.ALTERED > 0])
 
 
 def notes_of_scope(snapshot: Snapshot, mark: str) -> Array:

@@ -1,11 +1,12 @@
 """Why a memory is kept, and who did what to it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError
-from vaultmem.memory import conflicts, evidence
+from vaultmem.memory import conflicts, evidence, gate
 from vaultmem.memory.access import Viewer, is_shut_out, lookup
 from vaultmem.memory.model import FOLDER, Layer, Memory, Status
 from vaultmem.memory.store import Store
@@ -51,11 +52,12 @@ class Event(Readable):
 
 
 def why(store: Store, viewer: Viewer, id: str) -> Why:
-    memory = evidence.checked(store, lookup(store, viewer, id))
-    successor, *challengers = [
-        other if other and viewer.sees(other) else None
-        for other in (store.by_id(each) if each else None for each in (memory.superseded_by, *memory.disputed_by))
-    ]
+    def shown(others: Iterable[Memory | None]) -> list[Memory]:
+        return gate.memories(viewer, [other for other in others if other and viewer.sees(other)])
+
+    whole = evidence.checked(store, lookup(store, viewer, id))
+    memory = gate.memory(viewer, whole)
+    successors = shown([store.by_id(whole.superseded_by)] if whole.superseded_by else [])
     return Why(
         id=memory.id,
         text=memory.text,
@@ -67,11 +69,11 @@ def why(store: Store, viewer: Viewer, id: str) -> Why:
         created=memory.created,
         confirmed=memory.confirmed,
         ends=memory.ends,
-        lifespan=_lifespan(store, memory),
+        lifespan=_lifespan(store, whole),
         original=memory.original,
-        replaced=list(filter(viewer.sees, conflicts.replaced_by(store, memory))),
-        replaced_by=successor,
-        disputed_by=[other for other in challengers if other],
+        replaced=shown(conflicts.replaced_by(store, whole)),
+        replaced_by=next(iter(successors), None),
+        disputed_by=shown(map(store.by_id, whole.disputed_by)),
     )
 
 

@@ -16,12 +16,14 @@ from vaultmem.language.words import digest, units, words
 from vaultmem.notes.links import file_title, name_of
 from vaultmem.notes.note import Note, date_in_name
 from vaultmem.notes.passages import ASSISTANT_ROLES, CUT, USER_ROLES, Passage
+from vaultmem.notes.withheld import open_note, open_text
 from vaultmem.search.arrays import Array, Ragged, distinct, locate, members
 from vaultmem.search.columns import (
     NOTE_COLUMNS,
     PASSAGE_COLUMNS,
     TITLE,
     Facets,
+    Readers,
     Trait,
     gist,
     key_term,
@@ -35,6 +37,7 @@ from vaultmem.search.segment import Column, Segment
 
 Describe = Callable[[Note, datetime], Facets]
 
+_WORDED_KEYS = ("tag=", "link=", "cites=")
 _FIRST_PERSON = frozenset({"I", "I've", "I’ve", "we", "We"})
 _EDGES = ".,:;!?()[]*_\"'"
 _NUMBERS = frozenset({"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twice"})
@@ -64,7 +67,37 @@ class Builder:
     def add(self, source: Source) -> None:
         note = source.note
         facets = self._describe(note, source.date)
+        if problem := source.problem or note.problem or facets.problem:
+            is_private = "private" in facets.keys  # the warning may reach a hook's output
+            self.problems.append(
+                "A private note has a fault; `vaultmem doctor` names it"
+                if is_private
+                else open_text(f"{note.path}: {problem}")
+            )
+        shown = note if "private" in facets.keys else open_note(note, facets.record.get("id"))
+        self._add_row(source, note, facets._replace(problem=problem), Readers.ALL if shown is note else Readers.OWNER)
+        if shown is not note:
+            self._add_row(source, shown, self._facets_for_others(source, shown, facets), Readers.OTHERS)
+
+    def _facets_for_others(self, source: Source, shown: Note, whole: Facets) -> Facets:
+        """The words are those that are left. Who sees the note, and when, follows from the whole of it."""
+        left = self._describe(shown, source.date)
+        keys = [key for key in whole.keys if not key.startswith(_WORDED_KEYS)]
+        keys += [key for key in left.keys if key.startswith(_WORDED_KEYS)]
+        if "memory" in keys and not shown.passages:
+            keys.append("unseen")
+        record = whole.record | {"path": shown.path}
+        return whole._replace(
+            title=left.title, names=left.names, labels=left.labels, keys=keys, record=record, problem=None
+        )
+
+    def _add_row(self, source: Source, note: Note, facets: Facets, readers: int) -> None:
+        """`note` is the source's own, or the version of it for others."""
         passages = note.passages or [_stand_in(note)]
+        unaltered = None
+        if readers == Readers.OTHERS:
+            passages = _on_lines_of(source.note, passages)
+            unaltered = {passage.text for passage in source.note.passages}
         names = list(dict.fromkeys(filter(None, [facets.title, *facets.names, *note.aliases])))
         # An emoji before a name is decoration.
         names += [
@@ -78,33 +111,30 @@ class Builder:
         keys |= {"chat"} if speakers else set()
         keys |= {f"link={name_of(link.target)}" for link in note.links}
         keys |= {f"name={name_of(name)}" for name in (file_title(note.path), *names)}
-        if problem := source.problem or note.problem or facets.problem:
+        if facets.problem:
             keys.add("problem")
-            is_private = "private" in keys  # the warning may reach a hook's output
-            self.problems.append(
-                "A private note has a fault; `vaultmem doctor` names it" if is_private else f"{note.path}: {problem}"
-            )
         name_terms = self._terms.of(" ".join(names))
         terms = name_terms + self._terms.of(" ".join([*facets.labels, *note.tags, *(h.text for h in note.headings)]))
         record: dict[str, Any] = {
             "title": facets.title,
             "names": names,
             "date": source.date.isoformat(),
-            "problem": problem,
+            "problem": facets.problem,
         }
         record["links"] = list(dict.fromkeys(file_title(link.target) for link in note.links))
         record["subjects"] = [name_of(link.target) for link in note.property_links]
         self._append(
             "note",
             stamp=source.stamp,
+            readers=readers,
             changed=source.changed,
-            checksum=zlib.crc32(note.data),
+            checksum=zlib.crc32(source.note.data),
             passages=len(passages),
             length=len(terms) // 8,
             starts=facets.starts,
             ends=facets.ends,
             due=facets.due,
-            path=note.path,
+            path=source.note.path,
             record=json.dumps(record | facets.record, ensure_ascii=False),
             terms=terms + _packed([*{term ^ TITLE for term in array("Q", name_terms)}, *map(key_term, keys)]),
             names=_packed(set(map(phrase_term, names))),
@@ -113,7 +143,8 @@ class Builder:
         )
         for passage in passages:
             dated_heading = date_in_name(passage.heading) if "20" in passage.heading else None
-            self._add_passage(note.path, passage, (dated_heading or source.date).date())
+            is_altered = unaltered is not None and passage.text not in unaltered
+            self._add_passage(note.path, passage, (dated_heading or source.date).date(), is_altered)
 
     def finish(
         self, recipe: str, read_at: int, model: Model | None, reusable: Iterable[tuple[Segment, Array]]
@@ -133,7 +164,7 @@ class Builder:
             columns |= self._embed(model, list(reusable))
         return Segment(columns, recipe, read_at)
 
-    def _add_passage(self, path: str, passage: Passage, day: date) -> None:
+    def _add_passage(self, path: str, passage: Passage, day: date, is_altered: bool) -> None:
         said = gist(passage)
         terms = self._terms.of(f"{passage.said} {passage.heading}")
         dates = [] if passage.is_code else mentions(said, day)
@@ -146,7 +177,7 @@ class Builder:
             day=day.toordinal(),
             named_first=named.first.toordinal() if named else 0,
             named_last=named.last.toordinal() if named else 0,
-            traits=_traits(passage, said),
+            traits=_traits(passage, said) | (Trait.ALTERED if is_altered else 0),
             speaker=key_term(f"speaker={''.join(units(passage.speaker)[:1])}") if passage.speaker else 0,
             mark=digest(said),
             tie=zlib.crc32(f"{passage.line} {len(said)} {said[:40]} {path}".encode(errors="replace")) / 2**32,
@@ -173,6 +204,8 @@ class Builder:
         vectors = [segment.array("passage.vector")[rows] for segment, rows in reusable]
         tokens = [segment.ragged("passage.tokens").take(rows) for segment, rows in reusable]
         new = (~locate(marks, distinct(marks[:0], *known))[1]).nonzero()[0]
+        if Readers.OTHERS in self._column("note.readers"):  # two versions of a note share most of their passages
+            new = new[np.sort(np.unique(marks[new], return_index=True)[1])]
         self.embedded = len(new)
         for start in range(0, len(new) or 1, 8192):
             rows = new[start : start + 8192]
@@ -216,6 +249,14 @@ class _Terms(dict[str, bytes]):
 
 def _packed(terms: Iterable[int]) -> bytes:
     return array("Q", terms).tobytes()
+
+
+def _on_lines_of(whole: Note, passages: list[Passage]) -> list[Passage]:
+    """A notebook's version for others is written anew, so each passage takes the line on which its cell starts."""
+    if not passages[0].cell:
+        return passages
+    lines = {passage.cell: passage.line for passage in reversed(whole.passages)}
+    return [passage._replace(line=lines.get(passage.cell, 1)) for passage in passages]
 
 
 def _stand_in(note: Note) -> Passage:

@@ -14,10 +14,11 @@ from vaultmem.notes.passages import Passage
 from vaultmem.search.arrays import Array
 
 # Raise this whenever the same note would give other columns.
-FORMAT = 5
+FORMAT = 6
 
 NOTE_COLUMNS: dict[str, Any] = {
     "note.stamp": np.int64,
+    "note.readers": np.uint8,
     "note.changed": np.int64,
     "note.checksum": np.uint32,
     "note.passages": np.int32,  # how many; they follow each other, and there is always one
@@ -54,6 +55,13 @@ PHRASE_FACTOR = 0x9E3779B97F4A7C15
 
 class Trait:
     QUESTION, ASSISTANT, NUMBER, NAME, EXPERIENCE, OPEN_TASK, STUB = 1, 2, 4, 8, 16, 32, 64
+    ALTERED = 128  # it is in the version of a note for others, and not in the owner's
+
+
+class Readers:
+    """Whom a row is for. A note that withholds something has two: one for the owner, then one for all others."""
+
+    ALL, OWNER, OTHERS = 0, 1, 2
 
 
 class Facets(NamedTuple):

@@ -3,13 +3,14 @@
 import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from vaultmem.search.arrays import Array, Ragged, distinct, edges_of
-from vaultmem.search.columns import NOTE_COLUMNS, PASSAGE_COLUMNS, key_term
+from vaultmem.search.columns import NOTE_COLUMNS, PASSAGE_COLUMNS, Readers, key_term
 from vaultmem.search.model import Model
 from vaultmem.search.segment import Segment
 
@@ -17,12 +18,17 @@ NO_ROWS = np.zeros(0, np.int64)
 
 
 class Snapshot:
-    """Rows are numbered straight through the segments, dead ones included. It never changes."""
+    """Rows are numbered straight through the segments, dead ones included. It never changes.
 
-    def __init__(self, parts: list[tuple[Segment, Array]], model: Model | None) -> None:
+    It is the owner's unless it is `for_others`. The rows that are for the other side count as dead.
+    """
+
+    def __init__(self, parts: list[tuple[Segment, Array]], model: Model | None, *, is_owners: bool = True) -> None:
         self.parts, self.model = parts, model
         self.segments = [segment for segment, _ in parts]
-        self.live = np.concatenate([np.zeros(0, bool), *(live for _, live in parts)])
+        self._is_owners = is_owners
+        self.live = np.concatenate([np.zeros(0, bool), *(_live_rows(*part, is_owners) for part in parts)])
+        self._has_hidden = False
         self._edges: dict[str, list[int]] = {
             "note": edges_of([segment.note_count for segment in self.segments]).tolist(),
             "passage": edges_of([segment.passage_count for segment in self.segments]).tolist(),
@@ -36,6 +42,19 @@ class Snapshot:
             empty = np.zeros(0, (NOTE_COLUMNS | PASSAGE_COLUMNS).get(name))
             self._columns[name] = np.concatenate(arrays) if len(arrays) > 1 else next(iter(arrays), empty)
         return self._columns[name]
+
+    @cached_property
+    def for_others(self) -> "Snapshot":
+        """The same rows, with each note as all but the owner read it. No search finds a word that is withheld."""
+        if not self["note.readers"].any():
+            return self
+        return Snapshot(self.parts, self.model, is_owners=False)
+
+    def without(self, passages: Array) -> "Snapshot":
+        """The same, but some passages have no words, so they lend none to their note or their neighbours."""
+        rest = copy(self)
+        rest.live_passages, rest._has_hidden = self.live_passages & ~passages, True
+        return rest
 
     @cached_property
     def first_passage(self) -> Array:
@@ -98,6 +117,8 @@ class Snapshot:
         return self.segments[at].ragged(name).text(row - edges[at])
 
     def path(self, note: int) -> str:
+        if not self._is_owners and self["note.readers"][note] == Readers.OTHERS:
+            return str(self.record(note)["path"])
         return self.text("note.path", note)
 
     def record(self, note: int) -> dict[str, Any]:
@@ -109,10 +130,26 @@ class Snapshot:
         return np.concatenate([segment.array(name)[own] for segment, own in self._by_segment(name, rows)])
 
     def take_ragged(self, name: str, rows: Array) -> Ragged:
-        return Ragged.join([segment.ragged(name).take(own) for segment, own in self._by_segment(name, rows)])
+        taken = Ragged.join([segment.ragged(name).take(own) for segment, own in self._by_segment(name, rows)])
+        if self._has_hidden and name.startswith("passage."):
+            is_live = self.live_passages[rows]
+            return Ragged(taken.keep(is_live).values, edges_of(np.where(is_live, taken.lengths, 0)))
+        return taken
 
     def _by_segment(self, name: str, rows: Array) -> Iterator[tuple[Segment, Array]]:
         edges = self._edges[name.partition(".")[0]]
         cuts = rows.searchsorted(edges)
         for at, segment in enumerate(self.segments):
             yield segment, rows[cuts[at] : cuts[at + 1]] - edges[at]
+
+
+def _live_rows(segment: Segment, live: Array, is_owners: bool) -> Array:
+    """`live` has a value for each row of the segment, or for each file. A file's rows live and die together."""
+    readers = segment.array("note.readers")
+    if not readers.any():
+        return live
+    is_first = readers != Readers.OTHERS
+    files = live[is_first] if len(live) == len(readers) else live
+    is_theirs = is_first if is_owners else readers != Readers.OWNER
+    rows: Array = files[is_first.cumsum() - 1] & is_theirs
+    return rows

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from vaultmem.language.messages import own_paragraphs, typed_text
+from vaultmem.language.messages import content_text, own_paragraphs, typed_text
 from vaultmem.language.statements.remarks import details, hangs, in_full, remarks, without_filler
 from vaultmem.language.statements.rules import ON_REQUEST, Rule, is_personal, is_sensitive, is_worth_keeping, rule_for
 
@@ -34,10 +34,12 @@ _OFF_THE_RECORD = (
     r"|(?<=remember )(?:that|my) |I (?:said|told))|\boff[ -]the[ -]record\b"
 )
 _WHOLE_CHAT = r"(?i)\b(?:this|whole|our) (?:chat|conversation)|\b(?:any|all) of this|\b(?:any|every)thing I"
+_GOING_OFF_THE_RECORD = r"\b(?:go|going|follows|next|from (?:now|here))\b.{0,20}off.the.record"
+_REQUEST_CUES = ("remember", "save", "store", "record", "memori", "keep", "forget", "scratch")
 _MUTE = (
     r"(?i)\b(?:let's|to|please|we'll|a|you will) role-?\s?play|^role-?\s?play|\b(?:stay|remain) in character"
     r"|(?:^|[.,!] |let's |please |you to )pretend\b|\bI(?:'ll| will) (?:play|be) the (?:role|part|character)\b"
-    r"|\b(?:go|going|follows|next|from (?:now|here))\b.{0,20}off.the.record"
+    rf"|{_GOING_OFF_THE_RECORD}"
 )
 _UNMUTE = r"(?i)\bon the record|\bout of character|\b(?:stop|end|enough|done with)(?: the)? (?:role|pretend)"
 _SUPPOSING = (
@@ -63,26 +65,48 @@ def statements(messages: Iterable[Mapping[str, object]]) -> list[Statement]:
     return list(found.values())
 
 
-def is_off_the_record(messages: Iterable[Mapping[str, object]]) -> bool:
-    """Whether the user wants any part of the chat left out."""
-    typed = (typed_text(message.get("content")) for message in messages if message.get("role") in _USER)
-    return any(re.search(_OFF_THE_RECORD, text) for text in typed)
+def off_the_record(messages: Iterable[Mapping[str, object]]) -> set[int]:
+    """The indexes of the user's messages that they want left out."""
+    contents = {turn: each.get("content") for turn, each in enumerate(messages) if each.get("role") in _USER}
+    lowered = " ".join(map(content_text, contents.values())).lower()
+    if not any(cue in lowered for cue in _REQUEST_CUES):
+        return set()
+    found: set[int] = set()
+    previous, muted = None, False
+    for turn, content in contents.items():
+        if not (text := typed_text(content)):
+            continue
+        request = re.search(_OFF_THE_RECORD, text)
+        if request and re.search(_WHOLE_CHAT, text):
+            return set(contents)
+        if request and re.search(_GOING_OFF_THE_RECORD, text, re.IGNORECASE):
+            muted = True
+        elif request and previous is not None and _points_back(request):
+            found.add(previous)
+        if muted and re.search(_UNMUTE, text):
+            muted = False
+        if request or muted:
+            found.add(turn)
+        previous = turn
+    return found
+
+
+def without_request(text: str) -> str:
+    """A message without the words that ask for it to be left out."""
+    return re.sub(_OFF_THE_RECORD, " ", text)
 
 
 def on_the_record(messages: Iterable[Mapping[str, object]]) -> list[tuple[int, str]]:
     """The user's messages. Role-play, and those that the user wants left out, are blank."""
+    messages = list(messages)
+    left_out = off_the_record(messages)
     kept: list[tuple[int, str]] = []
     muted = False
     for turn, message in enumerate(messages):
         if message.get("role") not in _USER or not (text := typed_text(message.get("content"))):
             continue
         muted = not re.search(_UNMUTE, text) and (muted or bool(re.search(_MUTE, text)))
-        request = re.search(_OFF_THE_RECORD, text)
-        if request and re.search(_WHOLE_CHAT, text):
-            return []
-        if request and kept and _points_back(request):
-            kept[-1] = (kept[-1][0], "")
-        kept.append((turn, "" if request or muted else text))
+        kept.append((turn, "" if turn in left_out or muted else text))
     return kept
 
 

@@ -179,6 +179,10 @@ def is_sensitive(text: str) -> bool:
     return bool(re.search(_SENSITIVE, text))
 
 
+def sensitive_words(text: str) -> list[str]:
+    return re.findall(rf"{_SENSITIVE}\w*", text)
+
+
 def is_personal(text: str, rule: Rule) -> bool:
     """Whether a remark is about the user, and not about the project at hand."""
     is_joint = rule.pattern in (_PROJECT_FACT, _DECISION, _INSTRUCTION) and re.match(r"(?:We|Let's|Our|Use)\b", text)

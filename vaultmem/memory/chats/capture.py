@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from vaultmem.errors import VaultError, warn
+from vaultmem.language.confidences import has_gap
 from vaultmem.language.plans import pin_dates
-from vaultmem.language.secrets import redact
-from vaultmem.language.statements import ASKED, Statement, is_off_the_record, statements
+from vaultmem.language.statements import ASKED, Statement, off_the_record, statements
 from vaultmem.language.words import digest, plain
 from vaultmem.memory import ledger
 from vaultmem.memory.access import PAUSED, Viewer
@@ -34,10 +34,15 @@ class Heard(NamedTuple):
     turns: list[Turn]  # its own, and the reply
     scopes: list[str]  # the marks of those in which its chat may be kept
     is_live: bool  # it is in the last thing that the user said to a running program
+    home: Viewer | None  # the user's own scope, if this is about them and was said in a project below it
 
     def mark(self, scope: str | None) -> str:
         """Kept with its passages' marks, this knows the statement again however its memory is reworded."""
         return ledger.turn_mark(digest(f"{scope} {plain(self.statement.text)}"))
+
+    def home_marks(self) -> list[str]:
+        """By this a fact about the user that was forgotten in one project is known in the others."""
+        return [self.mark(f"below {self.home.scope}")] if self.home else []
 
     def passage_marks(self) -> list[str]:
         return transcripts.marks_of(self.statement.text, self.turns)
@@ -53,6 +58,7 @@ def capture(
 ) -> list[Memory]:
     """Gives the memories that were saved, proposed or confirmed."""
     turns = _turns(messages)
+    chat = transcripts.as_kept(Chat("captured", "", "", None, turns))
     at_work = viewer.narrowed(project) if project else viewer
     if store.is_paused:
         warn(PAUSED)
@@ -61,13 +67,12 @@ def capture(
         dream_if_due(store)
     kept: list[Memory] = []
     with planning(store, viewer, "capture", dry_run=dry_run) as plan:
-        found = list(heard_in(plan, turns, at_work))
+        found = list(heard_in(plan, chat.turns, at_work))
+        plan.viewer = at_work
         link = None
-        if store.settings.keep_transcripts and turns and not is_off_the_record(_as_messages(turns)):
-            plan.viewer = at_work
-            link = _keep_transcript(plan, Chat("captured", f"{source} {turns[0].id}", "", turns[0].time, turns), found)
+        if store.settings.keep_transcripts and turns:
+            link = _keep_transcript(plan, chat._replace(id=f"{source} {turns[0].id}", time=turns[0].time), found)
         for heard in found:
-            plan.viewer = viewer if heard.statement.personal else at_work
             if memory := keep(plan, heard, source or link or "A conversation", proposed=heard.statement.sensitive):
                 kept.append(memory)
             elif _is_refused_in_doubt(plan, heard):
@@ -77,18 +82,22 @@ def capture(
 
 def heard_in(plan: Plan, turns: list[Turn], at_work: Viewer | None = None) -> Iterator[Heard]:
     """`at_work` is the viewer in the project of a chat that is captured. An imported chat has none."""
-    scopes = sorted({ledger.scope_mark(each.scope) for each in (plan.viewer, at_work) if each})
+    user = plan.viewer
+    scopes = sorted({ledger.scope_mark(each.scope) for each in (user, at_work) if each})
     last = max((at for at, turn in enumerate(turns) if at_work and turn.role == "user"), default=None)
     messages = _as_messages(turns)
     found = statements(messages)
     sayings = _turns_by_statement(messages) if found else {}
     for statement in found:
         said = transcripts.on_clock(plan, turns[statement.turn].time)
-        text = redact(pin_dates(statement.text, (said or plan.now).date()))
+        text = pin_dates(statement.text, (said or plan.now).date())
+        if has_gap(statement.text) or has_gap(text):
+            continue
         times = (turns[at].time for at in (statement.turn, *sayings.get(statement.text.casefold(), ())))
-        moments = [ledger.moment_mark(time, plan.viewer.scope) for time in times if time]
+        moments = [ledger.moment_mark(time, user.scope) for time in times if time]
         exchange = turns[statement.turn : statement.turn + 2]
-        yield Heard(statement, text, said, list(dict.fromkeys(moments)), exchange, scopes, statement.turn == last)
+        home = user if statement.personal and at_work not in (None, user) else None
+        yield Heard(statement, text, said, list(dict.fromkeys(moments)), exchange, scopes, statement.turn == last, home)
 
 
 def keep(plan: Plan, heard: Heard, source: str, *, proposed: bool, private: bool = False) -> Memory | None:
@@ -101,8 +110,10 @@ def keep(plan: Plan, heard: Heard, source: str, *, proposed: bool, private: bool
             return None
     if is_forgotten(plan, heard, scope):
         return None
-    marks = [heard.mark(scope), *heard.passage_marks(), *heard.moments, *heard.scopes]
-    if known := _already_heard(plan, heard, marks):
+    marks = [heard.mark(scope), *heard.passage_marks(), *heard.home_marks(), *heard.moments, *heard.scopes]
+    if heard.home and _already_heard(plan, heard, heard.home.scope):
+        return None
+    if known := _already_heard(plan, heard, scope):
         turn = as_list(known.properties.get("turn"))
         if known.is_ours and known.path not in plan.store.unwritable and not set(marks) <= set(turn):
             known = plan.edit(known, turn=list(dict.fromkeys(turn + marks)))
@@ -117,15 +128,19 @@ def is_forgotten(plan: Plan, heard: Heard, scope: str | None) -> bool:
     entries = plan.store.ledger
     if not entries.isdisjoint(map(ledger.erased, heard.moments)):
         return True
-    forgot = entries.intersection(ledger.forgot(wording, scope) for wording in (heard.text, heard.statement.text))
-    if not (forgot or _is_hidden(plan, heard.mark(scope), [ledger.scope_mark(scope)])):
+    scopes = [scope, heard.home.scope] if heard.home else [scope]
+    wordings = (heard.text, heard.statement.text)
+    forgot = entries.intersection(ledger.forgot(wording, each) for wording in wordings for each in scopes)
+    is_forgotten_here = forgot or any(_is_hidden(plan, heard.mark(each), [ledger.scope_mark(each)]) for each in scopes)
+    below = [heard.mark(f"below {each}") for each in scopes]
+    if not (is_forgotten_here or any(_is_hidden(plan, mark, heard.scopes) for mark in below)):
         return False
     if heard.statement.why != ASKED:
         return True
     # A request counts again if it is known to be new.
     if heard.said is None:
         return not heard.is_live or _is_hidden(plan, heard.passage_marks()[0], heard.scopes)
-    last_forgotten = max(ledger.times_of(forgot, entries), default=math.inf)
+    last_forgotten = max(ledger.times_of(forgot, entries), default=math.inf if is_forgotten_here else 0)
     return heard.said.timestamp() <= last_forgotten or _is_hidden(plan, heard.moments[0], heard.scopes)
 
 
@@ -157,13 +172,13 @@ def _turns_by_statement(messages: list[dict[str, object]]) -> dict[str, list[int
     return found
 
 
-def _already_heard(plan: Plan, heard: Heard, marks: list[str]) -> Memory | None:
+def _already_heard(plan: Plan, heard: Heard, scope: str | None) -> Memory | None:
     """A memory that has taken this in. With no time to go by, the same words around it mean the same message."""
     store, wording = plan.store, plain(heard.text)
     replaced = [each for each in store.find("superseded") if plain(each.original or each.text) == wording]
-    statement_mark, passage_mark, *_ = marks
+    statement_mark, passage_mark = heard.mark(scope), heard.passage_marks()[0]
     for memory in (*store.find(f"turn={statement_mark}"), *replaced):
-        if memory.scope != plan.viewer.scope:
+        if memory.scope != scope:
             continue
         turn = as_list(memory.properties.get("turn"))
         if heard.said is None:
@@ -177,8 +192,14 @@ def _already_heard(plan: Plan, heard: Heard, marks: list[str]) -> Memory | None:
     return None
 
 
-def _keep_transcript(plan: Plan, chat: Chat, found: list[Heard]) -> str:
+def _keep_transcript(plan: Plan, chat: Chat, found: list[Heard]) -> str | None:
+    """Gives a link to the chat's note. Nothing is written of messages that come with a "don't remember this"."""
     note, scope = transcripts.note_of(plan, chat), plan.viewer.scope
+    if left_out := off_the_record(_as_messages(chat.turns)):
+        unwritten = transcripts.new_turns(note, chat)
+        if any(chat.turns[at] not in unwritten for at in left_out):  # the request came after the turn was kept
+            plan.write(note.path, note.edited({"private": True}).data)
+        return None
     if transcripts.new_turns(note, chat):
         hidden = hidden_in(plan, found, scope, (scope or "").rpartition("/")[0] or None)
         plan.write(note.path, transcripts.extended(plan, note, chat, hidden).data)
@@ -204,4 +225,4 @@ def _time(given: object, name: str) -> datetime | None:
 
 
 def _as_messages(turns: list[Turn]) -> list[dict[str, object]]:
-    return [{"role": turn.role, "content": redact(turn.text) if turn.role == "user" else ""} for turn in turns]
+    return [{"role": turn.role, "content": turn.text if turn.role == "user" else ""} for turn in turns]

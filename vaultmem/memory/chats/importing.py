@@ -88,6 +88,7 @@ class _Import:
             for memory in store.find("memory"):
                 if memory.is_ours and not memory.private and comes_from(memory, note.path):
                     plan.did("update", plan.edit(memory, private=True), "its chat is private now")
+        chat = transcripts.as_kept(chat)
         if turns := transcripts.new_turns(note, chat):
             found = list(heard_in(plan, chat.turns)) if is_recent or self._has_forgotten else []
             hidden = hidden_in(plan, found, plan.viewer.scope) if self._has_forgotten else set()

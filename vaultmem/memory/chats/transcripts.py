@@ -7,9 +7,12 @@ from datetime import datetime
 from pathlib import Path
 
 from vaultmem.errors import printable
-from vaultmem.language.english import MONTHS, WEEKDAYS
+from vaultmem.language.asides import PRIVATE
+from vaultmem.language.confidences import Said, without_confidences
+from vaultmem.language.echoes import rare_words as rare_words
+from vaultmem.language.echoes import stems
 from vaultmem.language.secrets import redact
-from vaultmem.language.words import content_words, digest, fold, is_unspaced, stem
+from vaultmem.language.words import content_words, digest, fold, stem
 from vaultmem.memory import ledger
 from vaultmem.memory.plan import Plan
 from vaultmem.notes.chats import Chat, Turn
@@ -22,7 +25,6 @@ from vaultmem.search.columns import gist
 
 TAG = "chat"
 LEFT_OUT = "[forgotten]"
-_LONG_WORD = 8  # letters
 
 _FENCE = r"[ \t>]*(`{3,}+(?!.*`)|~{3,})\s*(\S*)"
 _ROLE = rf"(?im)^(?=[ \t*_]*(?:{'|'.join(sorted(USER_ROLES | ASSISTANT_ROLES))})[*_]*:)"
@@ -34,6 +36,16 @@ _ACTIVE = (
     r"<(?=[\w/!?%])|!(?=\[)|\[(?=\[)|(?<!\S)#(?=[^\W\d])"  # HTML, embeds, links and tags
     r"|`(?=``|\s*\$?=)|~(?=~~)|%(?=%)|\$(?=\$)"  # Dataview, and blocks that might never close
 )
+
+
+def as_kept(chat: Chat) -> Chat:
+    """The chat without its secrets and private parts. Nothing is taken from a chat, or written of it, before this."""
+    texts = without_confidences([Said(turn.role, turn.text) for turn in chat.turns])
+    turns = [turn._replace(text=text.rstrip()) for turn, text in zip(chat.turns, texts, strict=True)]
+    altered = [(turn.text, text) for turn, text in zip(chat.turns, texts, strict=True) if turn.text != text]
+    # A title sums the chat up, with what was taken out of it.
+    tells = any(PRIVATE in kept or (stems(said) - stems(kept)) & stems(chat.title) for said, kept in altered)
+    return chat._replace(title="" if tells else redact(chat.title), turns=turns)
 
 
 def note_of(plan: Plan, chat: Chat) -> Note:
@@ -74,7 +86,7 @@ def extended(plan: Plan, note: Note, chat: Chat, hidden: Collection[str], **prop
             blocks.append(f"## {(day := said.date().isoformat())}")
         blocks.append(_without(as_markdown(turn), hidden) if hidden else as_markdown(turn))
     opening: dict[str, NewValue] = {
-        "title": _inert(redact(chat.title[:200]), _ACTIVE) or None,
+        "title": _inert(chat.title[:200], _ACTIVE) or None,
         "created": started,
         "aliases": [_alias(plan, chat)],
         "tags": [f"{TAG}/{chat.origin}"],
@@ -111,7 +123,7 @@ def notes_from(plan: Plan, source: str) -> list[str]:
 
 def as_markdown(turn: Turn) -> str:
     """A turn that cannot speak for another, date or swallow what follows it, load anything or run anything."""
-    text = "\n".join(_blocks(redact(turn.text)))
+    text = "\n".join(_blocks(turn.text))
     opens_block = re.match(r"```|~~~|[-*|>] |\d+\. ", text)
     return f"**{turn.role}:**\n{text}" if opens_block else f"**{turn.role}:** {text}"
 
@@ -130,19 +142,6 @@ def marks_of(statement: str, turns: list[Turn]) -> list[str]:
     replies = [each for passages in later for each in passages if rare.intersection(content_words(each.said))]
     chosen = [max(own, key=shared), *sorted(echoes, key=shared, reverse=True)[:6], *replies[:12]]
     return list(dict.fromkeys(map(passage_mark, chosen)))
-
-
-def rare_words(text: str) -> set[str]:
-    """Names, codes and long words, which give a statement away by themselves."""
-    found = set()
-    for match in re.finditer(r"[^\W_]{3,}", text):
-        word, (start, end) = match[0], match.span()
-        is_name = word[0].isupper() and (start > 0 or re.match(r"['’]s| (?:is|was|has) ", text[end : end + 5]))
-        is_code = not (word.isalpha() or re.fullmatch(r"(?:19|20)\d\d", word))
-        is_usual = fold(word) in (*MONTHS, *WEEKDAYS) or not content_words(word) or is_unspaced(word)
-        if (is_name or is_code or len(word) >= _LONG_WORD) and not is_usual:
-            found.add(word)
-    return found
 
 
 def passage_mark(passage: Passage) -> str:

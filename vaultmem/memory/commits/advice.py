@@ -3,6 +3,7 @@
 import math
 import re
 
+from vaultmem.display import caveat
 from vaultmem.language.words import content_words, is_unspaced, stem
 from vaultmem.memory.access import OWNER
 from vaultmem.memory.commits.staged import Remark, StagedStore, made_stale, rivals_of
@@ -26,7 +27,7 @@ def about_notes(store: StagedStore) -> list[Remark]:
     searched = [(path, *both) for path, both in store.versions.items() if path.lower().endswith(".md")]
     for path, old, new in searched:
         rows = store.snapshot.notes_with(f"path={path}")
-        if not view.notes[rows].any() or not (fresh := _new_sentences(path, old, new)):
+        if not view.shows(path) or not (fresh := _new_sentences(path, old, new)):
             continue
         if memory := store.at_row(int(rows[0])):
             remarks += rivals_of(store, view, memory) if memory.holds else []
@@ -57,7 +58,8 @@ def echoes(view: View, hits: list[Hit], said: list[str]) -> list[Remark]:
 
 
 def remark(lead: str, hit: Hit, sentence: str) -> Remark:
-    return Remark(f"{lead} ({hit.date:%Y-%m-%d})", hit.id or hit.place, hit.text if hit.memory else sentence)
+    quote = hit.text if hit.memory else sentence
+    return Remark(f"{lead} ({hit.date:%Y-%m-%d})", hit.id or hit.place, quote, caveat(hit))
 
 
 def is_decision(view: View, hit: Hit) -> bool:

@@ -6,7 +6,7 @@ from vaultmem.language.words import fold
 from vaultmem.memory import evidence
 from vaultmem.memory.access import OWNER
 from vaultmem.memory.commits import advice
-from vaultmem.memory.commits.staged import Remark
+from vaultmem.memory.commits.staged import Remark, quoting
 from vaultmem.memory.finding.recall import Hit, View
 from vaultmem.memory.finding.suggest import suggest
 from vaultmem.memory.model import Memory, Status
@@ -39,7 +39,7 @@ def about_code(store: Store, name: str, versions: Versions) -> list[Remark]:
     # A note that merely names the file would come up at every commit, so it shows only if there is nothing better.
     found = [each for is_plain, each in citing if not is_plain] + advice.echoes(view, others, lines)
     found = found[: advice.MOST_SUGGESTED + 1] or [each for _, each in citing][:2]
-    return [Remark("this makes a memory stale", memory.id, memory.text) for memory in stale] + found
+    return [quoting("this makes a memory stale", memory) for memory in stale] + found
 
 
 def outdated(store: Store, name: str, versions: Versions) -> list[Memory]:

@@ -7,7 +7,9 @@ from zlib import crc32
 
 import numpy as np
 
-from vaultmem.memory import evidence
+from vaultmem.display import caveat
+from vaultmem.memory import evidence, gate
+from vaultmem.memory.access import OWNER
 from vaultmem.memory.finding.recall import View
 from vaultmem.memory.model import Memory, Status
 from vaultmem.memory.store import Store
@@ -25,6 +27,13 @@ class Remark(NamedTuple):
     lead: str  # such as "you decided this before"
     place: str
     text: str
+    label: str  # its status, unless that is plainly current
+
+
+def quoting(lead: str, memory: Memory) -> Remark:
+    """A hook's output is read by whoever commits, who may be an agent."""
+    shown = gate.memory(OWNER.as_agent, memory)
+    return Remark(lead, shown.id, shown.text, caveat(shown))
 
 
 class _Overlay(Writer):
@@ -71,14 +80,14 @@ class StagedStore(Store):
 
 def made_stale(store: StagedStore, view: View) -> Iterator[Remark]:
     keys = [key for path in store.versions for key in (f"link={name_of(path)}", f"cites={path}")]
-    rows = store.snapshot.notes_with_any(keys)
+    rows = view.snapshot.notes_with_any(keys)
     deleted = {name_of(path) for path, (_, new) in store.versions.items() if new is None}
     for memory in store.at_rows(rows[view.notes[rows]].tolist()):
         now = evidence.checked(store, memory)
         if memory.status is Status.CURRENT and now.status is Status.STALE:
             is_deleted = (link := note_link(memory.sources[0])) and name_of(link.target) in deleted
             if is_deleted or evidence.checked(store.before(), memory).status is Status.CURRENT:
-                yield Remark("this makes a memory stale", memory.id, memory.text)
+                yield quoting("this makes a memory stale", memory)
 
 
 def rivals_of(store: StagedStore, view: View, memory: Memory) -> Iterator[Remark]:
@@ -86,13 +95,14 @@ def rivals_of(store: StagedStore, view: View, memory: Memory) -> Iterator[Remark
     from vaultmem.memory import conflicts
     from vaultmem.memory.duplicates import says_the_same
 
+    path = gate.memory(view.viewer, memory).path
     for other in conflicts.contradicted(store, memory):
         if memory.id not in other.disputed_by and other.id not in memory.disputed_by:
-            yield Remark(f"{memory.path} seems to contradict", other.id, other.text)
+            yield quoting(f"{path} seems to contradict", evidence.checked(store, other))
     for hit in view.search(memory.text[:2000], 5):
         twin = hit.memory
-        if twin and twin.path != memory.path and twin.scope == memory.scope and says_the_same(memory.text, twin.text):
-            yield Remark(f"{memory.path} repeats", twin.id, twin.text)
+        if twin and twin.path != path and twin.scope == memory.scope and says_the_same(memory.text, twin.text):
+            yield quoting(f"{path} repeats", twin)
 
 
 def is_dream_due(store: Store) -> bool:

@@ -8,9 +8,8 @@ from datetime import timedelta
 
 import numpy as np
 
-from vaultmem.display import Readable
+from vaultmem.display import Readable, dated_label
 from vaultmem.errors import VaultError, printable
-from vaultmem.language.secrets import redact
 from vaultmem.language.words import fold, plain
 from vaultmem.memory.access import PAUSED, Viewer, is_within
 from vaultmem.memory.finding.recall import Hit, View, check_query
@@ -70,8 +69,6 @@ def context(
     standing, found = (
         [hit for hit in hits if hit.id not in skip and hit.place not in skip] for hits in (standing, found)
     )
-    for hit in standing + found:
-        hit.text = redact(hit.text)
     return _fit(standing, found, budget)
 
 
@@ -149,11 +146,7 @@ def _words(hit: Hit) -> str:
 
 
 def _item(hit: Hit) -> str:
-    labels = [f"{hit.date:%Y-%m-%d}", hit.reason]
-    if hit.memory and hit.memory.original:
-        labels.append("planned; the outcome is assumed")
-    label = ", ".join(filter(None, labels))
-    head = " ".join(redact(f"[{label}] {_citation(hit)}").split())
+    head = " ".join(f"[{dated_label(hit)}] {_citation(hit)}".split())
     return inert(f"- {head} " + "\n  ".join(hit.text.splitlines())) + "\n"
 
 

@@ -6,16 +6,25 @@ from datetime import date, datetime, time
 
 import numpy as np
 
-from vaultmem.display import Readable
+from vaultmem.display import Readable, label_of
 from vaultmem.errors import VaultError
-from vaultmem.memory import evidence, ledger
-from vaultmem.memory.access import Filters, Viewer, is_shut_out, matching_notes, matching_passages, notes_of_scope
+from vaultmem.memory import evidence, gate, ledger
+from vaultmem.memory.access import (
+    Filters,
+    Viewer,
+    hidden_turns,
+    is_shut_out,
+    matching_notes,
+    matching_passages,
+    notes_of_scope,
+)
 from vaultmem.memory.model import HIDDEN, Kind, Layer, Memory, Status, When, as_time, aware, choice
 from vaultmem.memory.store import Store
 from vaultmem.notes.links import as_read
 from vaultmem.notes.paths import inside
 from vaultmem.notes.properties import as_list
 from vaultmem.search.arrays import Array
+from vaultmem.search.columns import Readers, Trait
 from vaultmem.search.ranking import rank
 from vaultmem.search.relevance import relevant
 from vaultmem.search.snapshot import Snapshot
@@ -42,6 +51,7 @@ class Hit(Readable):
     kind: Kind | None = None
     layer: Layer | None = None
     reason: str | None = None  # the status in words; for a suggestion, why it is offered
+    label: str = Status.CURRENT.value  # the status as every front end shows it
     terms: list[str] = field(default_factory=list)  # the words that were searched for
     signals: dict[str, float] = field(default_factory=dict)  # each signal's share of the score
     row: int = field(default=0, repr=False, compare=False, metadata=HIDDEN)
@@ -59,7 +69,7 @@ class Hit(Readable):
 
 
 class View:
-    """The passages that one call may show, as they stood at one time."""
+    """The passages that one call may show, as they stood at one time and as its viewer may read them."""
 
     def __init__(
         self,
@@ -73,13 +83,13 @@ class View:
         memories_only: bool = False,
     ) -> None:
         self.store, self.viewer, self.history = store, viewer, history
-        self.snapshot, self.time = store.refresh(), store.now
+        self._whole, self.time = store.refresh(), store.now
         self._is_present = not (as_of or known_at)
         if known_at:
             viewer.require_owner("known_at")
             self.time = as_time(known_at, "known_at", store.zone, day_ends=True)
-            self.snapshot = _as_committed(store, self.time)
-        snapshot = self.snapshot
+            self._whole = _as_committed(store, self.time)
+        self.snapshot = snapshot = viewer.reads(self._whole)
         self.notes = matching_notes(store, snapshot, viewer, filters or {}) & ~snapshot.mask("unseen")
         if memories_only:
             self.notes &= snapshot.mask("memory")
@@ -94,7 +104,11 @@ class View:
         self._filters = filters or {}
         if not history:
             self.notes &= ~self._ended
-        self.passages = matching_passages(store, snapshot, self.notes, self._filters, viewer)
+        self.passages = matching_passages(snapshot, self.notes, self._filters)
+        hidden = hidden_turns(store, self._whole, self.passages, viewer)
+        self.passages &= ~hidden
+        if not viewer.is_owner and hidden.any():
+            self.snapshot = snapshot.without(hidden)
         self._memories: dict[int, Memory | None] = {}
 
     def search(self, text: str, k: int, *, only_relevant: bool = False) -> list[Hit]:
@@ -137,20 +151,31 @@ class View:
             cell=int(snapshot["passage.cell"][row]) or None,
             row=row,
         )
-        if "memory" in record and (memory := self.memory(note)):
-            hit.memory, hit.kind, hit.layer, hit.date = memory, memory.kind, memory.layer, memory.date
-            hit.status, hit.reason = memory.status, memory.reason
+        if "memory" in record and (memory := self._memory(note)):
+            is_whole = snapshot["note.readers"][note] == Readers.ALL
+            hit.memory = memory if is_whole else gate.memory(self.viewer, memory)
+            hit.kind, hit.layer, hit.date = memory.kind, memory.layer, memory.date
+            hit.status, hit.reason = memory.status, hit.memory.reason
             if memory.valid_from and memory.valid_from > self.time and not hit.reason:
                 hit.reason = f"true from {memory.valid_from:%Y-%m-%d}"
             keeper = self.store.by_id(memory.id) if self._is_present else None
             hit.id = None if keeper and keeper.path != memory.path else memory.id
         elif snapshot["passage.speaker"][row] and self._has_superseded:
             self._label_turn(hit)
+        hit.label = label_of(hit.status, hit.reason, is_assumed=bool(hit.memory and hit.memory.original))
         return hit
 
-    def memory(self, note: int) -> Memory | None:
+    def shows(self, path: str) -> bool:
+        """Whether the note at a path is in view, under whatever name."""
+        notes = self._whole.notes_with(f"path={path}")
+        if not self.viewer.is_owner:
+            notes = notes + (self._whole["note.readers"][notes] == Readers.OWNER)
+        return bool(self.notes[notes].any())
+
+    def _memory(self, note: int) -> Memory | None:
+        """As the owner reads it."""
         if note not in self._memories:
-            memory = self.store.read_row(self.snapshot, note, self.time)
+            memory = self.store.read_row(self._whole, note, self.time)
             self._memories[note] = evidence.checked(self.store, memory) if memory and self._is_present else memory
         return self._memories[note]
 
@@ -181,12 +206,20 @@ class View:
 
     def _label_turn(self, hit: Hit) -> None:
         """A chat turn shares the fate of the fact that was taken from it."""
-        key = f"turn={ledger.turn_mark(int(self.snapshot['passage.mark'][hit.row]))}"
-        for note in self.snapshot.notes_with(key).tolist():
-            if (memory := self.memory(note)) and memory.status is Status.SUPERSEDED and self.viewer.sees(memory):
+        marks = self.snapshot["passage.mark"][self._as_written(hit.row)].tolist()
+        for note in self.snapshot.notes_with_any(f"turn={ledger.turn_mark(mark)}" for mark in marks).tolist():
+            if (memory := self._memory(note)) and memory.status is Status.SUPERSEDED and self.viewer.sees(memory):
                 scopes = ledger.chat_scopes(as_list(memory.properties.get("turn")), memory.scope)
                 if any(notes_of_scope(self.snapshot, each)[self.snapshot.note_of[hit.row]] for each in scopes):
                     hit.status, hit.reason = memory.status, memory.reason
+
+    def _as_written(self, row: int) -> list[int]:
+        """The passage itself, or if it was altered for others, the owner's that start on its line."""
+        snapshot = self.snapshot
+        if not snapshot["passage.traits"][row] & Trait.ALTERED:
+            return [row]
+        note, lines = snapshot.note_of[row] - 1, snapshot["passage.line"]
+        return [each for each in range(*snapshot.first_passage[note : note + 2]) if lines[each] == lines[row]]
 
 
 def check_query(text: str, k: int, limit: int = MAX_QUERY) -> None:
@@ -200,7 +233,7 @@ def check_query(text: str, k: int, limit: int = MAX_QUERY) -> None:
 
 def list_memories(store: Store, viewer: Viewer, status: str | None, filters: Filters) -> list[Memory]:
     """Newest first, whatever their status unless one is asked for."""
-    snapshot, wanted = store.refresh(), choice(Status, status) if status else None
+    snapshot, wanted = viewer.reads(store.refresh()), choice(Status, status) if status else None
     if is_shut_out(store, viewer):
         return []
     notes = matching_notes(store, snapshot, viewer, filters) & snapshot.mask("memory")
@@ -210,7 +243,7 @@ def list_memories(store: Store, viewer: Viewer, status: str | None, filters: Fil
     first = as_time(filters.get("since") or date(1, 1, 2), "since", store.zone)
     last = as_time(filters.get("until") or date(9000, 1, 1), "until", store.zone, day_ends=True)
     memories = [memory for memory in memories if first <= memory.date <= last and wanted in (None, memory.status)]
-    return sorted(memories, key=lambda memory: memory.date, reverse=True)
+    return gate.memories(viewer, sorted(memories, key=lambda memory: memory.date, reverse=True))
 
 
 def read_around(store: Store, viewer: Viewer, path: str, line: int, before: int, after: int) -> list[Hit]:

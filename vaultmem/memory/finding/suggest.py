@@ -56,7 +56,7 @@ def suggest(view: View, text: str, k: int, path: str | None) -> list[Hit]:
         offers.values(), key=lambda offer: (-offer.score, snapshot["passage.tie"][offer.row])
     )[:k]:
         hit = view.hit(row, round(score, 4))
-        hit.reason = f"{reason}; {hit.reason}" if hit.reason else reason
+        hit.reason = reason
         hits.append(hit)
     return hits
 

@@ -1,0 +1,102 @@
+"""A note as all but its owner read it: without secrets, comments, private parts and what a chat keeps to itself."""
+
+import json
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from vaultmem.language.asides import without_asides
+from vaultmem.language.secrets import ALLOW_MARK, redact
+from vaultmem.language.words import fold
+
+if TYPE_CHECKING:
+    from vaultmem.notes.note import Note
+
+
+def open_text(text: str) -> str:
+    """What others may read of a whole text. Every line keeps its number."""
+    shown = without_asides(text)  # first, since a redaction could take a comment's mark with it
+    if ALLOW_MARK not in text:
+        return redact(shown)
+    # The mark exempts its line even from inside a comment.
+    lines = zip(text.split("\n"), shown.split("\n"), redact(shown).split("\n"), strict=True)
+    return "\n".join(kept if ALLOW_MARK in whole else redacted for whole, kept, redacted in lines)
+
+
+def open_path(path: str, id: str | None = None, text: str = "") -> str:
+    """A memory's file is named after its `text`. Where the name has a withheld word, the `id` alone stands for it."""
+    folder, slash, name = path.rpartition("/")
+    if id and name.endswith(f"-{id}.md"):
+        words = name.removesuffix(f"-{id}.md").replace("-", " ")
+        shown = open_text(text)
+        withheld = _name_words(text) - _name_words(shown) if shown != text else set()
+        has_withheld = any(whole.startswith(word) for word in words.split() for whole in withheld)  # it may be cut
+        if has_withheld or (redact(words) != words and ALLOW_MARK not in text):
+            return f"{folder}{slash}{id}.md"
+    stem, dot, ending = path.rpartition(".")
+    return f"{redact(stem)}{dot}{ending}"
+
+
+def open_note(note: "Note", id: str | None = None) -> "Note":
+    """The note itself if nothing in it is withheld. `id` is that of the memory that it holds."""
+    from vaultmem.notes.note import Note
+
+    path = open_path(note.path, id, note.body)
+    if note.path.lower().endswith(".ipynb"):
+        text = _open_notebook(note.text)
+    elif _is_chat(note):
+        text = _open_chat(note)
+    else:
+        # Apart, so that a mark among the properties pairs with none in the body.
+        text = open_text(note.text.removesuffix(note.body)) + open_text(note.body)
+    return note if (path, text) == (note.path, note.text) else Note(path, text.encode(errors="replace"))
+
+
+def _name_words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", fold(text).replace("'", "")))
+
+
+def _open_notebook(text: str) -> str:
+    with suppress(ValueError, KeyError, TypeError, RecursionError):  # such a notebook has no passages
+        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
+        shown = [(kind, open_text(source) if kind == "markdown" else source) for kind, source in cells]
+        if shown != cells:
+            return json.dumps({"cells": [{"cell_type": kind, "source": source} for kind, source in shown]})
+    return text
+
+
+def _is_chat(note: "Note") -> bool:
+    """One that import or capture wrote."""
+    return "turns" in note.properties or any(tag.startswith("chat/") for tag in note.tags)
+
+
+def _open_chat(note: "Note") -> str:
+    from vaultmem.language.confidences import Said, without_confidences
+    from vaultmem.language.statements.withholding import withheld_turns
+    from vaultmem.notes.passages import USER_ROLES, without_speaker
+
+    lines = note.text.split("\n")
+    openings = [passage for passage in note.passages if passage.opens_turn]
+    edges = [*(passage.line - 1 for passage in openings), len(lines)]
+    labels, turns = [], []
+    for passage, start, end in zip(openings, edges, edges[1:], strict=False):
+        whole = "\n".join(lines[start:end])
+        said = without_speaker(whole)
+        labels.append(whole.removesuffix(said))
+        turns.append(Said("user" if passage.speaker.lower() in USER_ROLES else "assistant", said))
+    texts = without_confidences(turns)
+    withheld = withheld_turns(turns)
+    shown = [
+        _only_days(text) if at in withheld else without_asides(label + text)
+        for at, (label, text) in enumerate(zip(labels, texts, strict=True))
+    ]
+    head = lines[: edges[0]]
+    if "title" in note.block.spans and (withheld or texts != [turn.text for turn in turns]):
+        start, end = note.block.spans["title"]  # it sums the chat up, with what is withheld
+        head[start:end] = [""] * (end - start)
+    return "\n".join([open_text("\n".join(head)), *shown] if head else shown)
+
+
+def _only_days(turn: str) -> str:
+    """A withheld turn leaves empty lines, and the heading that dates the turns after it."""
+    return "\n".join(line if re.fullmatch(r"## \d{4}-\d\d-\d\d", line) else "" for line in turn.split("\n"))
