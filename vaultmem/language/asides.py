@@ -19,6 +19,11 @@ def without_asides(text: str) -> str:
     return _cut(text, _private_parts(text), list(_comments(text)))
 
 
+def may_have_asides(text: str) -> bool:
+    """Whether a mark of one stands anywhere, be it in code."""
+    return _has_comment_mark(text) or bool(_tags(text))
+
+
 def without_private(text: str) -> str:
     """`text` with `[private]` for each private part."""
     return _cut(text, _private_parts(text), [])
@@ -69,8 +74,12 @@ def without_code(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
+def _has_comment_mark(text: str) -> bool:
+    return "%%" in text or "%\u200b%" in text or "!--" in text
+
+
 def _comments(text: str) -> Iterator[Span]:
-    if ("%" in text and ("%%" in text or "%\u200b%" in text)) or "!--" in text:
+    if _has_comment_mark(text):
         yield from ((opening.start(), end) for opening, end in _marked(text) if not opening.lastgroup)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vaultmem.language.asides import PRIVATE, private_tags, private_words, without_private
 from vaultmem.language.echoes import Echoes, stems
 from vaultmem.language.secrets import REDACTED, find_confidential, redact
+from vaultmem.language.secrets.screening import may_be_confidential
 from vaultmem.language.words import STOP_WORDS
 
 
@@ -18,18 +19,21 @@ class Said(NamedTuple):
 _CUES = ("pass", "pin", "code", "key", "token", "number", "phrase", "secret", "ssn", "cvv", "cvc", "combination")
 _FOREIGN = ("wachtwoord", "contraseña", "senha", "hasło", "lösenord", "kennwort", "пароль", "密码", "パスワード")
 _SECRET = (
-    r"(?:\b(?:pass(?:word|phrase|code|wort)|mot de passe|pin(?: ?code| number)?|ssn|cv[vc]|combination|token"
-    r"|(?:api|secret|private|access|wi-?fi|recovery|licen[cs]e) key|(?:seed|recovery|secret) phrase"
-    r"|(?:door|gate|alarm|safe|lock|access|security|verification|backup|recovery|2fa|wi-?fi) code"
+    r"(?:\b(?:pass(?:word|phrase|code|wort)|mot de passe|pin(?: ?code| number)?|ssn|cv[vc]"
+    r"|(?:api|secret|private|access|auth|wi-?fi|recovery|licen[cs]e) (?:key|token)|(?:seed|recovery|secret) phrase"
+    r"|(?:door|gate|alarm|safe|lock|access|security|verification|backup|recovery|2fa|wi-?fi) (?:code|combination)"
     rf"|(?:card|account|passport|social security|insurance|id) number)\b|{'|'.join(_FOREIGN)})"
 )
-# The secret itself is meant, and not a "password manager" or a "token limit".
+# The secret itself is meant, and not a "password manager".
 _ITSELF = rf"{_SECRET}(?=\s*(?:$|[^\w\s-])| (?:for|to|of|on|at|so|and|again|please|now|here|is|was|you|do|did|would)\b)"
+_SENTENCE_START = r"(?:^|[.!?,] )"
 _ASKS_FOR_IT = (
-    r"(?im)(?:\bwhat(?:['’]s| is| was)|\b(?:tell|give|send|share|provide|paste|confirm|need|have|know)(?: me| us)?"
-    rf"|(?:^|[.!,] )(?:and)?) ?(?:your|the) (?:[\w'’-]+ ){{0,3}}{_ITSELF}"
+    r"(?im)(?:\bwhat(?:['’]s| is| was)|\b(?:tell|give|send) (?:me|us)|\b(?:I|we)(?:['’]ll| will| just| also)? need"
+    r"|\b(?:please|(?:can|could|would) you)(?: please)? (?:share|provide|paste|confirm)"
+    rf"|{_SENTENCE_START}(?:share|provide|paste)|\bI (?:have|get)|\bdo you (?:have|know|remember))"
+    rf" (?:your|the) (?:[\w'’-]+ ){{0,3}}{_ITSELF}"
     rf"|\b(?:what|which) (?:[\w-]+ ){{0,2}}{_SECRET} (?:do|did|would|will|should) "
-    rf"|{_SECRET}\s*(?::\s*\Z|\?(?<![\w ]{{30}}\?))"
+    rf"|{_SENTENCE_START}(?!(?:did|do|have|is|are|was|forgot|need|want)\b)[^.!?\n]{{0,30}}{_SECRET}\w*\s*[:?？]\Z"
 )
 _LEAD_IN = (
     r"(?i)^(?:(?:sure|ok(?:ay)?|yes|yeah|yep|oh|um+|uh|well|fine|right|thanks|sorry|no problem|of course|I think"
@@ -94,7 +98,7 @@ def _without_secrets(turns: Sequence[Said]) -> list[str]:
     texts: list[str] = []
     values: set[str] = set()
     for at, (role, text) in enumerate(turns):
-        if found := find_confidential(text):
+        if may_be_confidential(text) and (found := find_confidential(text)):
             values |= {text[secret.start : secret.end] for secret in found}
             text = redact(text)
         for answer in _answers(Said(role, text), turns[max(at - 2, 0) : at]):

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vaultmem.language.asides import without_asides
+from vaultmem.language.asides import may_have_asides, without_asides
 from vaultmem.language.secrets import ALLOW_MARK, redact
 from vaultmem.language.words import fold
 
@@ -41,15 +41,26 @@ def open_note(note: "Note", id: str | None = None) -> "Note":
     """The note itself if nothing in it is withheld. `id` is that of the memory that it holds."""
     from vaultmem.notes.note import Note
 
-    path = open_path(note.path, id, note.body)
     if note.path.lower().endswith(".ipynb"):
         text = _open_notebook(note.text)
     elif _is_chat(note):
         text = _open_chat(note)
+    elif _is_plainly_open(note):
+        return note
     else:
         # Apart, so that a mark among the properties pairs with none in the body.
         text = open_text(note.text.removesuffix(note.body)) + open_text(note.body)
+    path = open_path(note.path, id, note.body)
     return note if (path, text) == (note.path, note.text) else Note(path, text.encode(errors="replace"))
+
+
+def _is_plainly_open(note: "Note") -> bool:
+    """Most notes are, and this tells so in a fraction of the time that the rules take."""
+    from vaultmem.language.secrets.screening import may_be_confidential
+
+    name = note.path.rpartition(".")[0]
+    words = name.rpartition("/")[2].rpartition("-")[0].replace("-", " ")  # as in a memory's name
+    return not (may_have_asides(note.text) or may_be_confidential(f"{name}\n.\n{words}\n.\n{note.text}"))
 
 
 def _name_words(text: str) -> set[str]:
