@@ -158,9 +158,9 @@ def saved(memory: Memory) -> Iterator[str]:
     yield from memories([memory])
     yield indented(styled(memory.path, fg="blue"))
     for other in memory.conflicts:
-        yield row(
-            styled(f"{verdict(memory, other)} {other.id}:", fg="yellow"), styled(other.text), _unless_current(other)
-        )
+        is_replaced = other.superseded_by == memory.id  # which the verdict says
+        head = styled(f"{verdict(memory, other)} {other.id}:", fg="yellow")
+        yield row(head, styled(other.text), None if is_replaced else _unless_current(other))
     if any(other.disputed_by or memory.disputed_by for other in memory.conflicts):
         yield "`vaultmem review` settles that."
 
@@ -199,7 +199,8 @@ def findings(found: list[Finding]) -> Iterator[str]:
         labels = ["older  ", "newer  "] if len(finding.memories) == 2 else [""] * len(finding.memories)
         for label, memory in zip(labels, finding.memories, strict=True):
             head = styled(f"{label}{memory.id}  {memory.date:%Y-%m-%d}", dim=True)
-            yield indented(row(head, styled(memory.text), _unless_current(memory)))
+            state = None if finding.kind == memory.status else _unless_current(memory)  # the first line says it
+            yield indented(row(head, styled(memory.text), state))
         yield ""
 
 

@@ -330,7 +330,7 @@ class Vault:
         from vaultmem.memory.setup import overview
 
         with self.store.lock:
-            return overview(self.store, self.viewer)
+            return gate.overview(self.viewer, overview(self.store, self.viewer))
 
     def doctor(self) -> list[Check]:
         """Check git, the hooks, the model, the index, the settings and the notes. Each fault comes with its fix."""

@@ -36,6 +36,7 @@ def everything(handle):
         handle.context(),
         handle.review(),
         handle.history(),
+        handle.status(),
         handle.dream(dry_run=True),
         handle.dream(dry_run=True).diff,
         memories,
@@ -57,6 +58,7 @@ def test_no_route_gives_withheld_text(vault, root, reader, withheld, word):
     files = {
         "Boat.md": f"{head}## Mooring {withheld}\n\nThe boat has a mooring at the pier, {withheld}\n",
         "Boat mooring.md": f'---\nmooring: "boat {withheld}"\n---\n',
+        "Dated.md": f'---\ncreated: "1/2/26 {withheld}"\n---\nA day.',
         "Boat.ipynb": json.dumps({"cells": [{"cell_type": "markdown", "source": [f"Boat mooring {withheld}"]}]}),
         f"memory/{name}.md": memory_file("abcd2345", f"The boat mooring is paid, {withheld}", properties),
     }

@@ -16,6 +16,7 @@ from vaultmem.notes.withheld import open_note, open_path, open_text
 if TYPE_CHECKING:
     from vaultmem.memory.plan import Report
     from vaultmem.memory.review import Finding
+    from vaultmem.memory.setup import Overview
 
 
 def text(words: str) -> str:
@@ -79,6 +80,11 @@ def report(viewer: Viewer, done: "Report") -> "Report":
         for file in done.files
     ]
     return replace(done, changes=changes, notices=_texts(done.notices), files=files)
+
+
+def overview(viewer: Viewer, whole: "Overview") -> "Overview":
+    """A problem may quote a note's property."""
+    return whole if viewer.is_owner else replace(whole, problems=_texts(whole.problems))
 
 
 def _texts(values: list[str]) -> list[str]:

@@ -51,11 +51,16 @@ class Hit(Readable):
     kind: Kind | None = None
     layer: Layer | None = None
     reason: str | None = None  # the status in words; for a suggestion, why it is offered
-    label: str = Status.CURRENT.value  # the status as every front end shows it
     terms: list[str] = field(default_factory=list)  # the words that were searched for
     signals: dict[str, float] = field(default_factory=dict)  # each signal's share of the score
     row: int = field(default=0, repr=False, compare=False, metadata=HIDDEN)
     memory: Memory | None = field(default=None, repr=False, compare=False, metadata=HIDDEN)
+    # Kept apart, since a suggestion's reason is no longer that of its status.
+    status_label: str = field(default=Status.CURRENT.value, repr=False, compare=False, metadata=HIDDEN)
+
+    @property
+    def label(self) -> str:
+        return self.status_label
 
     @property
     def place(self) -> str:
@@ -162,7 +167,7 @@ class View:
             hit.id = None if keeper and keeper.path != memory.path else memory.id
         elif snapshot["passage.speaker"][row] and self._has_superseded:
             self._label_turn(hit)
-        hit.label = label_of(hit.status, hit.reason, is_assumed=bool(hit.memory and hit.memory.original))
+        hit.status_label = label_of(hit.status, hit.reason, is_assumed=bool(hit.memory and hit.memory.original))
         return hit
 
     def shows(self, path: str) -> bool:
