@@ -1,6 +1,5 @@
 """The vault's tracked settings, and the ones that belong to this machine."""
 
-import json
 import os
 import re
 import tomllib
@@ -8,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from fnmatch import translate
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,18 +15,14 @@ import webencodings
 
 from vaultmem.errors import VaultError, nearest, warn
 from vaultmem.language.words import fold
+from vaultmem.notes.exclusions import read_exclusions
 from vaultmem.notes.links import readable
 from vaultmem.notes.paths import inside, replace_file
 
 FORMAT = 1
 CONFIG = ".vaultmem/config.toml"
-SETTINGS_FILES = (
-    CONFIG,
-    ".obsidian/app.json",
-    ".obsidian/templates.json",
-    ".obsidian/plugins/templater-obsidian/data.json",
-)
 DEFAULT_MODELS = ["minishlab/potion-base-8M", "sentence-transformers/all-MiniLM-L6-v2"]
+_SO_CLOSED = "so agents get no notes, since Obsidian may exclude any of them"
 
 T = TypeVar("T", "Settings", "Machine")
 
@@ -45,11 +41,33 @@ class Settings:
     promote_days: int = 3
     keep_transcripts: bool = False
 
+    @cached_property
+    def doubts(self) -> list[str]:
+        """Why it is not known what Obsidian excludes, each with its fix. `load` fills it."""
+        return []
+
     @classmethod
     def load(cls, root: Path) -> "Settings":
         settings = _read(cls, inside(root, CONFIG))
-        settings.exclude += _excluded_in_obsidian(root)
+        settings._add_obsidians(root)
+        for doubt in settings.doubts:
+            warn(doubt)
         return settings
+
+    def _add_obsidians(self, root: Path) -> None:
+        found = read_exclusions(root)
+        self.exclude += found.template_folders
+        for path in found.unreadable:
+            self.doubts.append(f"{path} cannot be read, {_SO_CLOSED}. Make it a plain file of JSON, or delete it.")
+        for text, path in found.filters.items():
+            if not re.fullmatch(r"/.+/", text):
+                self.exclude.append(text if "*" in text else Prefix(text))
+                continue
+            try:
+                _regex(text)
+                self.exclude.append(f"/({text[1:-1]})/")  # there, even /draft/ is a regex
+            except VaultError as error:
+                self.doubts.append(f"{path} has a filter that cannot be used, {_SO_CLOSED}. {error}")
 
 
 @dataclass
@@ -106,19 +124,34 @@ def user_folder(kind: str) -> Path:
     return Path(os.environ.get(f"XDG_{kind.upper()}_HOME") or Path.home() / f".{kind}") / "vaultmem"
 
 
+def is_blank(data: bytes) -> bool:
+    """Whether a settings file holds nothing but comments."""
+    lines = webencodings.decode(data, "utf-8")[0].replace("\0", "").splitlines()
+    return not any(line.partition("#")[0].strip() for line in lines)
+
+
+class Prefix(str):
+    """A pattern as in Obsidian's excluded files: it matches every path that starts with it."""
+
+
 class Patterns:
     """Folders, files and globs from the top of the vault, in any letter case. `/.../` is a regex, as in Obsidian."""
 
     def __init__(self, typed: Iterable[str]) -> None:
-        texts = [unicodedata.normalize("NFC", text.strip()) for text in typed if text.strip("/. ")]
+        typed = [text for text in typed if text.strip("/. ")]
+        prefixes = [text.replace("\\", "/").removeprefix("./") for text in typed if isinstance(text, Prefix)]
+        self._prefixes = tuple(fold(prefix.lstrip("/")) for prefix in prefixes)
+        texts = [unicodedata.normalize("NFC", text.strip()) for text in typed if not isinstance(text, Prefix)]
         self._globs = [_glob(text) for text in texts]
         self._regexes = [_regex(text) for text in texts if _is_regex(text)]
 
     def __bool__(self) -> bool:
-        return bool(self._globs)
+        return bool(self._globs or self._prefixes)
 
     def match(self, path: str) -> bool:
         path = unicodedata.normalize("NFC", readable(path))
+        if self._prefixes and f"{fold(path)}/".startswith(self._prefixes):
+            return True
         return any(glob.match(fold(path)) for glob in self._globs) or any(search(path) for search in self._regexes)
 
 
@@ -151,7 +184,7 @@ def _regex(text: str) -> Callable[[str], object]:
 def _read(shape: type[T], file: Path) -> T:
     """A mistake stops everything, since going on with defaults would show what a misspelt `private` should hide."""
     try:
-        typed = tomllib.loads(_text(file).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n"))
+        typed = tomllib.loads(_text(file).strip("\0").replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
         raise VaultError(f"{file} is not valid TOML: {error}. Mend that line.") from error
     except OSError as error:
@@ -185,25 +218,6 @@ def _fits(value: Any, default: object) -> bool:
     if isinstance(value, list | dict):
         return all(isinstance(item, str) for item in (value.values() if isinstance(value, dict) else value))
     return type(value) is not int or 0 < value <= 100_000
-
-
-def _excluded_in_obsidian(root: Path) -> list[str]:
-    excluded: list[str] = []
-    for path, key in zip(SETTINGS_FILES[1:], ("userIgnoreFilters", "folder", "templates_folder"), strict=True):
-        try:
-            value = json.loads(_text(inside(root, path)) or "{}").get(key) if os.path.exists(root / path) else None
-        except (OSError, ValueError, AttributeError, RecursionError, VaultError):
-            warn(f"{path} cannot be read, so what it excludes is searched.")
-            continue
-        for pattern in (each.strip() for each in (value if isinstance(value, list) else [value]) if type(each) is str):
-            try:
-                if key == "userIgnoreFilters" and re.fullmatch(r"/.+/", pattern):  # there, even /draft/ is a regex
-                    _regex(pattern)
-                    pattern = f"/({pattern[1:-1]})/"
-                excluded.append(pattern)
-            except VaultError as error:
-                warn(f"{path}: {error}")
-    return excluded
 
 
 def _text(file: Path) -> str:

@@ -27,7 +27,7 @@ def test_a_hidden_note_cannot_be_probed_through_a_source_or_a_typo(vault):
     alice = vault.scoped("alice")
     memories = [alice.remember(f"About {name}.", source=f"[[{name}]]") for name in ("Diary", "Nothing")]
     write(vault.path, {"Diary.md": f"{PRIVATE}Xylophrenia, and more."})
-    assert [alice.get(memory.id).status for memory in memories] == ["current", "current"]
+    assert [(memory.id, memory.status) for memory in alice.memories()] == [(memories[1].id, "current")]
     assert alice.review(kind="source") == []
     assert "xylophrenia" not in alice.recall("Xylophrenai Ana")[0].terms
     assert "xylophrenia" in vault.recall("Xylophrenai Ana")[0].terms

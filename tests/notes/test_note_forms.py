@@ -239,7 +239,7 @@ def test_leftovers_of_sync_tools_are_reported_and_left_alone(root):
     plan = "---\nid: plan1\nlayer: long\n---\nSail on {}.\n"
     write(root, {"memory/Plan.md": plan.format("Monday"), copy: plan.format("Friday"), ".trash/Old.md": "Sail away."})
     before, vault = contents(root), Vault(root)
-    assert {hit.path: hit.id for hit in vault.recall("sail")} == {"memory/Plan.md": "plan1", copy: None}
+    assert {hit.path: hit.id for hit in vault.recall("sail")} == {"memory/Plan.md": "plan1"}
     assert [problem.partition(":")[0] for problem in vault.status().problems] == [copy]
     vault.dream()
     assert contents(root) == before

@@ -63,6 +63,7 @@ def connect(client: str, project: Path | None, read_only: bool, remove: bool) ->
       vaultmem connect cursor --project ~/code/sombra
     """
     from vaultmem.agents import clients
+    from vaultmem.memory.setup import restore_settings
 
     if client == "obsidian":
         from vaultmem.obsidian import install
@@ -75,8 +76,9 @@ def connect(client: str, project: Path | None, read_only: bool, remove: bool) ->
     else:
         _require_sdk()
         vault = open_vault()
+        lines = restore_settings(vault.store)
         vault.index()  # hooks never download the model, and have no time for a first indexing
-        lines = clients.connect(client, project, clients.Grant(vault.path, vault.scope or USER_SCOPE, read_only))
+        lines += clients.connect(client, project, clients.Grant(vault.path, vault.scope or USER_SCOPE, read_only))
         lines += _reach(vault, client, project, read_only)
     show(lines, lambda lines: map(display.styled, lines))
 

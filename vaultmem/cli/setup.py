@@ -24,9 +24,10 @@ if TYPE_CHECKING:
 @click.option(
     "--default/--no-default", default=None, help="Use this vault when no other is named. Without it, you are asked."
 )
+@click.option("--new-settings", is_flag=True, help="Start with default settings, if the vault's are lost for good.")
 @json_option
 @click.pass_context
-def init(ctx: click.Context, path: str | None, url: str | None, default: bool | None) -> None:
+def init(ctx: click.Context, path: str | None, url: str | None, default: bool | None, new_settings: bool) -> None:
     """Create a vault, or adopt a folder without touching a note.
 
     \b
@@ -35,12 +36,22 @@ def init(ctx: click.Context, path: str | None, url: str | None, default: bool | 
       vaultmem init ~/notes --from git@example.org:you/notes.git
     """
     from vaultmem import Vault
-    from vaultmem.settings import Machine
+    from vaultmem.memory.lost_settings import LOST, SettingsLost
+    from vaultmem.memory.setup import renew_settings
+    from vaultmem.settings import CONFIG, Machine
 
     path = path or ctx.find_root().params["vault"] or os.environ.get("VAULTMEM_VAULT")
     if url and not path and os.listdir():
         raise click.UsageError("--from needs the folder for the vault, as in `vaultmem init ~/notes --from URL`.")
-    vault = Vault.init(path or ".", from_url=url)
+    try:
+        vault = Vault.init(path or ".", from_url=url)
+    except SettingsLost:
+        may_ask = has_terminal() and not wants_json()
+        if not (new_settings or (may_ask and click.confirm(f"{LOST} Start with new settings, in which none is?"))):
+            raise
+        renew_settings(Vault(path or ".").store)
+        vault = Vault.init(path or ".", from_url=url)
+        vault.notices.append(f"No folder is private now. Name yours under `private` in {CONFIG}.")
     indexed = vault.index()
     lines = [f"The vault {vault.path} is ready.", *_indexed(indexed), *vault.notices]
     show({"path": vault.path, "notices": vault.notices}, lambda _: map(display.styled, lines))

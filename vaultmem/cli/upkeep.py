@@ -31,7 +31,7 @@ def dream(dry_run: bool) -> None:
 
 
 @click.command()
-@click.option("--kind", help="Only one kind: clash, conflict, duplicate, stale, proposed or source.")
+@click.option("--kind", help="Only one kind: clash, copy, conflict, duplicate, stale, proposed or source.")
 @click.option("--source", help="Only memories from this source, note or folder.")
 @click.option("--all", "choice", metavar="CHOICE", help="Settle all of that kind or source with this choice.")
 @json_option

@@ -1,10 +1,11 @@
 """Checks a vault's whole set-up. Every problem is a sentence that ends with its fix."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 from vaultmem.errors import VaultError, counted, nearest
+from vaultmem.memory import copies
 from vaultmem.memory.access import OWNER
+from vaultmem.memory.lost_settings import LOST
 from vaultmem.memory.setup import index, note_problems
 from vaultmem.memory.store import Store
 from vaultmem.repo import hooks
@@ -28,13 +29,13 @@ def examine(store: Store) -> list[Check]:
     indexed = index(store, rebuild=False)  # this mends a damaged index, and tries the model again
     faults = [
         f"{fault.rstrip('.')}. Mend it in an editor, or add it to `exclude` in the settings.".replace("?.", "?")
-        for fault in note_problems(store, OWNER)
+        for fault in note_problems(store, OWNER, with_copies=False)
     ]
     lacks_model = bool(store.machine.models) and not indexed.model
     model_fix = "No model could be had. Go online and run `vaultmem index`, or set VAULTMEM_MODEL to a model's folder."
     return [
         *checks,
-        Check("settings", CONFIG if store.writer.read(CONFIG) else "the defaults", _idle_patterns(store)),
+        _settings(store),
         Check("model", indexed.model or "none, so recall runs on keywords", [model_fix] if lacks_model else []),
         Check("index", counted(indexed.notes, "note"), store.index.found.skipped),
         Check("properties", f"a fault in {counted(len(faults), 'note')}" if faults else "all can be read", faults),
@@ -69,6 +70,13 @@ def _hooks(git: Git) -> Check:
     return Check("hooks", ", ".join(found.installed) or "none", found.problems)
 
 
+def _settings(store: Store) -> Check:
+    if store.has_lost_settings:
+        return Check("settings", "are lost, so memory is paused", [f"{LOST} Run `vaultmem init`."])
+    summary = CONFIG if store.writer.read(CONFIG) else "the defaults"
+    return Check("settings", summary, [*store.settings.doubts, *_idle_patterns(store)])
+
+
 def _idle_patterns(store: Store) -> list[str]:
     """A misspelt private folder protects nothing."""
     found = store.index.found
@@ -80,12 +88,10 @@ def _idle_patterns(store: Store) -> list[str]:
 
 
 def _ids(store: Store) -> Check:
-    files = defaultdict(list)
-    for memory in store.find("memory"):
-        files[memory.id].append(memory.path)
-    problems = [
-        f"{' and '.join(sorted(paths))} share the id {id}. Delete the copy, or take its `id` line out."
-        for id, paths in files.items()
-        if len(paths) > 1
-    ]
-    return Check("ids", f"{len(files):,} memories", problems)
+    problems = []
+    for copy in copies.waiting(store):
+        fault = copy.reason
+        if copy.original and copy.original.id == copy.memory.id:
+            fault = f"{copy.original.path} and {copy.memory.path} share the id {copy.memory.id}"
+        problems.append(f"{fault}. The copy is not recalled; settle it in `vaultmem review`.")
+    return Check("ids", f"{len(store.snapshot.notes_with('memory')):,} memories", problems)

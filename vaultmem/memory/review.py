@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError, nearest
-from vaultmem.memory import conflicts, corrections, evidence, ledger
+from vaultmem.memory import conflicts, copies, corrections, evidence, ledger
 from vaultmem.memory.access import Viewer, is_shut_out
 from vaultmem.memory.devices import clashes
 from vaultmem.memory.duplicates import near_duplicates
@@ -14,11 +14,13 @@ from vaultmem.memory.origins import comes_from
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.remember import with_conflicts
 from vaultmem.memory.store import Store
+from vaultmem.notes.links import readable
 from vaultmem.notes.sources import note_link
 
 # In a pair, the older memory comes first.
 CHOICES = {
     "clash": [],  # each has its own
+    "copy": ["delete", "keep", "replace"],
     "conflict": ["newer", "older", "both"],
     "duplicate": ["newer", "older", "both"],
     "stale": ["confirm", "retire", "forget"],
@@ -53,6 +55,10 @@ def findings(store: Store, viewer: Viewer, kind: str | None = None, source: str 
             for id, clash in clashes.still_open(store).items()
             for own in [[memory for memory in memories if memory.path == clash.path]]
         ]
+        found += [
+            Finding(id, "copy", [copy.memory.id], copy.reason, copy.choices, [copy.memory])
+            for id, copy in _copies(store).items()
+        ]
     found = [each for each in found if kind in (None, each.kind) and f"{ledger.DECIDED} {each.id}" not in store.ledger]
     if source:
         found = [each for each in found if any(comes_from(memory, source) for memory in each.memories)]
@@ -61,7 +67,8 @@ def findings(store: Store, viewer: Viewer, kind: str | None = None, source: str 
 
 def resolve(plan: Plan, finding_ids: list[str], choice: str) -> None:
     by_id = {finding.id: finding for finding in findings(plan.store, plan.viewer)}
-    for finding_id in finding_ids:
+    waiting_copies = _copies(plan.store)
+    for finding_id in dict.fromkeys(finding_ids):
         if not (finding := by_id.get(finding_id)):
             raise VaultError(f"No open finding has the id {finding_id!r:.40}. `review` lists them.")
         if choice not in finding.choices:
@@ -72,8 +79,14 @@ def resolve(plan: Plan, finding_ids: list[str], choice: str) -> None:
         memories = [memory for id in finding.ids if (memory := plan.store.by_id(id)) and memory.id == id]
         if finding.kind == "clash":
             clashes.settle(plan, finding.id, choice, memories)
+        elif finding.kind == "copy":
+            copies.settle(plan, waiting_copies[finding.id], choice)
         elif len(memories) == len(finding.ids) and not any(memory.superseded_by for memory in memories):
             (_settle_pair if len(memories) == 2 else _settle_one)(plan, finding, memories, choice)
+
+
+def _copies(store: Store) -> dict[str, copies.Copy]:
+    return {ledger.finding_id("copy", readable(copy.memory.path)): copy for copy in copies.waiting(store)}
 
 
 def _settle_pair(plan: Plan, finding: Finding, pair: list[Memory], choice: str) -> None:

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 from vaultmem.errors import VaultError
 from vaultmem.memory.access import Viewer
+from vaultmem.memory.facets import COPY
 from vaultmem.memory.finding.recall import list_memories
+from vaultmem.memory.lost_settings import LOST, SettingsLost
 from vaultmem.memory.store import Store
 from vaultmem.notes.paths import own_folder
 from vaultmem.repo import hooks
 from vaultmem.repo.git import GitError
 from vaultmem.repo.hooks import with_lines
 from vaultmem.repo.writer import SHORT_FOLDER, Change
-from vaultmem.settings import CONFIG, FORMAT
+from vaultmem.settings import CONFIG, FORMAT, is_blank
 
 IGNORED = (".obsidian/workspace*.json", ".obsidian/plugins/*/data.json", ".trash/", f"/{SHORT_FOLDER}/")
 
@@ -61,6 +63,7 @@ def init(store: Store) -> list[str]:
     except OSError as error:
         raise VaultError(f"{store.root} cannot be made a folder ({error.strerror}). Choose another path.") from error
     git, writer = store.git, store.writer
+    notices += restore_settings(store)
     try:
         if not git.top:
             branch = git.text("config", "init.defaultBranch", check=False) or "main"
@@ -86,6 +89,51 @@ def init(store: Store) -> list[str]:
         except VaultError as error:
             notices.append(f"The git hooks are not installed: {error}")
     return notices
+
+
+def restore_settings(store: Store) -> list[str]:
+    """Bring lost settings back from git's history, or refuse to go on. Gives what the user should know."""
+    found = store.writer.read(CONFIG)
+    if found is not None and not is_blank(found):
+        return []
+    if committed := _last_committed_settings(store):
+        _put_settings(store, committed)
+        return [f"{CONFIG} was missing or empty, and is restored from git's history. Check its `private` folders."]
+    if store.has_lost_settings:
+        raise SettingsLost
+    return []
+
+
+def renew_settings(store: Store) -> None:
+    """Put the defaults in the place of lost settings, unless git's history has those."""
+    if store.has_lost_settings and not _last_committed_settings(store):
+        _put_settings(store, _CONFIG.encode())
+
+
+def _last_committed_settings(store: Store) -> bytes | None:
+    if not store.git.top:
+        return None
+    try:
+        # This branch's own come first. A folder that was copied over a clone may have them only in the remote's.
+        commits = [
+            commit
+            for tips in ("HEAD", "--all")
+            for commit in store.git.text("log", "--format=%H", tips, "--", CONFIG, check=False).split()
+        ]
+        versions = store.git.blobs([f"{commit}:./{CONFIG}" for commit in commits]) if commits else []
+    except GitError:
+        return None
+    return next((data for data in versions if data and not is_blank(data)), None)
+
+
+def _put_settings(store: Store, data: bytes) -> None:
+    """Comments that are left in the file stay, below the settings."""
+    with store.lock, store.writer.transaction():
+        found = store.writer.read(CONFIG)
+        comments = [line for line in (found or b"").splitlines() if line.startswith(b"#") and line not in data]
+        if comments:
+            data = b"\n".join([data.rstrip(), b"", *comments, b""])
+        store.writer.apply([Change(CONFIG, found, data)], "init", [])
 
 
 def _has_edits(store: Store, path: str) -> bool:
@@ -127,18 +175,27 @@ def overview(store: Store, viewer: Viewer) -> Overview:
         paused=store.is_paused,
         git=state,
         uncommitted=len(store.writer.pending()),
-        problems=note_problems(store, viewer),
+        problems=[*_setting_problems(store), *note_problems(store, viewer)],
     )
 
 
-def note_problems(store: Store, viewer: Viewer) -> list[str]:
+def _setting_problems(store: Store) -> list[str]:
+    return [f"{LOST} Run `vaultmem init`."] if store.has_lost_settings else store.settings.doubts
+
+
+def note_problems(store: Store, viewer: Viewer, *, with_copies: bool = True) -> list[str]:
     snapshot = store.snapshot
-    faulty = (viewer.visible(snapshot) & snapshot.mask("problem")).nonzero()[0].tolist()
+    named = viewer.visible(snapshot) & snapshot.mask("problem")
+    if not with_copies:
+        named &= ~snapshot.mask(COPY)
+    faulty = named.nonzero()[0].tolist()
     return sorted(f"{snapshot.path(row)}: {snapshot.record(row)['problem']}" for row in faulty)
 
 
 def set_paused(store: Store, viewer: Viewer, paused: bool) -> None:
     viewer.require_owner("Pausing and resuming")
+    if not paused and store.has_lost_settings:
+        restore_settings(store)
     with store.lock, store.writer.transaction():
         marker = own_folder(store.root, "local") / "paused"
         marker.unlink(missing_ok=True)

@@ -6,20 +6,23 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from vaultmem.errors import VaultError
-from vaultmem.memory import ledger
+from vaultmem.errors import VaultError, warn
+from vaultmem.memory import ledger, lost_settings
+from vaultmem.memory.catalogue import Catalogue, CorrectedIndex, audience_by_sources, corrected
 from vaultmem.memory.facets import Describer, memory_keys
 from vaultmem.memory.model import Memory, When, as_time
+from vaultmem.memory.names import is_named_by_us
+from vaultmem.notes.exclusions import hidden_names, settings_files
 from vaultmem.repo.git import Git
 from vaultmem.repo.past import FirstCommits
 from vaultmem.repo.writer import Writer
-from vaultmem.search.index import Index
 from vaultmem.search.model_store import find_model
 from vaultmem.search.snapshot import Snapshot
-from vaultmem.settings import SETTINGS_FILES, Machine, Patterns, Settings, refuse_part_of_vault
+from vaultmem.settings import CONFIG, Machine, Patterns, Settings, refuse_part_of_vault
 
 
 class Store:
@@ -28,7 +31,7 @@ class Store:
     settings: Settings
     machine: Machine
     describer: Describer
-    index: Index
+    index: CorrectedIndex
 
     def __init__(self, root: Path, now: When | None, download: bool) -> None:
         refuse_part_of_vault(root)
@@ -40,7 +43,10 @@ class Store:
         self.zone = None if self.now.utcoffset() == self.now.astimezone().utcoffset() else self.now.tzinfo
         self.lock = threading.RLock()
         self.writer = Writer(root, self.clock)
-        self.snapshot = Snapshot([], None)
+        self.snapshot = Catalogue(Snapshot([], None))
+        self._corrected_for: tuple[Snapshot, frozenset[str]] | None = None
+        self._obsidian_files: list[str] = []
+        self._has_lost_settings = self._had_settings = False
         self.ledger: frozenset[str] = frozenset()
         self.is_outdated = True
         self._versions: dict[str, object] = {}
@@ -59,7 +65,18 @@ class Store:
 
     @property
     def is_paused(self) -> bool:
-        return (self.writer.local / "paused").exists()
+        """Lost settings pause memory too: agents get nothing, and nothing is saved with too wide an audience."""
+        return self.has_lost_settings or (self.writer.local / "paused").exists()
+
+    @property
+    def has_lost_settings(self) -> bool:
+        version = [self._version(CONFIG)]
+        if version != self._versions.get(CONFIG):
+            self._versions[CONFIG] = version
+            is_gone = self._had_settings and version == [None]
+            self._has_lost_settings = is_gone or lost_settings.are_lost(self.root)
+            self._had_settings = self._had_settings or version != [None]
+        return self._has_lost_settings
 
     def clock(self) -> datetime:
         return self._fixed_time or datetime.now().astimezone().replace(microsecond=0)
@@ -74,7 +91,10 @@ class Store:
         if (ledger_version := self._version(ledger.PATH)) != self._versions.get("ledger") or self.is_outdated:
             self.ledger = ledger.parse(self.writer.read(ledger.PATH))
             self._versions["ledger"] = ledger_version
-        self.snapshot = self.index.refresh()
+        indexed = self.index.refresh()
+        if (indexed, self.ledger) != self._corrected_for:
+            self.snapshot = corrected(self, indexed)
+            self._corrected_for = indexed, self.ledger
         self.unwritable = set(map(self.snapshot.path, self.snapshot.notes_with("unwritable").tolist()))
         found = (self._timelines, self._rows_by_key, self._by_row)
         for cache in (*found, self._written, self._written_paths, self._written_keys):
@@ -123,10 +143,12 @@ class Store:
             snapshot.path(row), properties, text, line, datetime.fromisoformat(record["date"]), at
         )
         memory.checksum = int(snapshot["note.checksum"][row])
+        if isinstance(snapshot, Catalogue) and row in snapshot.narrowed:
+            memory.private, memory.scope = snapshot.narrowed[row]
         return memory
 
     def by_id(self, id: str) -> Memory | None:
-        """Of files with the same id, such as "Plan" and "Plan copy", the one with the shortest name keeps it."""
+        """The memory that has this id, or else the one into which it was merged."""
         return min(self.find(f"id={id}"), key=lambda each: (each.id != id, len(each.path), each.path), default=None)
 
     def latest(self, memory: Memory) -> Memory | None:
@@ -142,6 +164,8 @@ class Store:
     def note_written(self, path: str, memory: Memory | None) -> None:
         for key in self._written_keys.pop(path, ()):
             self._written_paths[key].pop(path, None)
+        if memory and memory.sources and not is_named_by_us(path, memory.id):
+            memory.private, memory.scope = audience_by_sources(self, self.snapshot, memory)
         self._written[path] = memory
         self._written_keys[path] = memory_keys(memory) if memory else []
         for key in self._written_keys[path]:
@@ -151,13 +175,23 @@ class Store:
         version = self._settings_version()
         self.settings, self.machine = Settings.load(self.root), Machine.load()
         self.describer = Describer(self.settings)
+        if self.has_lost_settings:
+            warn(f"{lost_settings.LOST} Memory is paused until `vaultmem init` has settled that.")
+        elif self.settings.private:
+            lost_settings.witness(self.root)
         model = find_model(self.machine.models, download=self._download, retry=retry_model)
         excluded = Patterns(self.settings.exclude)
-        self.index = Index(self.root, excluded, model, self.describer, self.describer.rules, FirstCommits(self.git))
+        first_commits = FirstCommits(self.git)
+        self.index = CorrectedIndex(self.root, excluded, model, self.describer, self.describer.rules, first_commits)
+        self.index.correct = partial(corrected, self)
         self._versions["settings"] = version
 
     def _settings_version(self) -> object:
-        return [self._version(path) for path in SETTINGS_FILES]
+        if (top := self._version("")) != self._versions.get("top"):
+            self._obsidian_files = settings_files(hidden_names(self.root))
+            self._versions["top"] = top
+        versions = {path: self._version(path) for path in (CONFIG, *self._obsidian_files)}
+        return {path: version for path, version in versions.items() if version}
 
     def _version(self, path: str) -> tuple[int, int, int] | None:
         try:

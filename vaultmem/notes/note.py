@@ -13,10 +13,12 @@ from vaultmem.errors import VaultError
 from vaultmem.language.dates import parse_moment
 from vaultmem.notes import properties
 from vaultmem.notes.links import Link, as_read, clean_tags, file_title, links_in, tags_in
+from vaultmem.notes.marks import PRIVATE, SCOPE, Mark, notebook_marks, stray_marks
 from vaultmem.notes.passages import CUT, Heading, Passage, outline
-from vaultmem.notes.properties import NewValue, Verbatim, as_list, as_text
+from vaultmem.notes.properties import NewValue, Properties, Verbatim, as_list, as_text
 
 DATE_PROPERTIES = ("created", "date", "date created", "date_created", "created_at", "published")
+ENDS_WITH = "ends_with"  # the last word of a memory, where it is not plain whether a `^` starts a block id
 
 
 class Note:
@@ -25,8 +27,44 @@ class Note:
         self._typed, self._encoding = webencodings.decode(data, "utf-8")
         self.text: str = self._typed.replace("\r\n", "\n").replace("\r", "\n")
         self.block = properties.read(self.text)
-        self.properties = self.block.properties
         self.body = self.text.split("\n", self.block.body_line)[-1] if self._has_body else ""
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        """Where the note tries to say that it is private, or to give a scope, outside its properties."""
+        if self.path.lower().endswith(".ipynb"):
+            return notebook_marks(self.text)
+        typed = self.block.properties
+        # The text of a memory or a chat that we wrote is somebody's words, which may quote anything.
+        is_quoted = "turns" in typed or ("layer" in typed and self.path.endswith(f"{typed.get('id')}.md"))
+        marks = stray_marks(self.text, self.block, may_quote_block=is_quoted)
+        return [mark for mark in marks if mark.key == PRIVATE or not is_quoted or mark.line < self.block.body_line]
+
+    @cached_property
+    def properties(self) -> Properties:
+        """As typed, and with what its marks say. A note that gives two scopes is private."""
+        typed = self.block.properties
+        if not self.marks:
+            return typed
+        scopes = [as_text(typed.get(SCOPE)) or ""] if not self.block.problem else []
+        scopes += [mark.value for mark in self.marks if mark.key == SCOPE]
+        scopes = list(dict.fromkeys(filter(None, scopes)))
+        found = dict(typed)
+        if scopes:
+            found[SCOPE] = scopes[0]
+        if len(scopes) > 1 or any(mark.key == PRIVATE for mark in self.marks):
+            found[PRIVATE] = "true"
+        return found
+
+    @property
+    def block_id(self) -> str:
+        """The ` ^id` by which Obsidian links to the end of the body, with the space before it; or nothing."""
+        return _block_id(self.body.rstrip(), as_text(self.block.properties.get(ENDS_WITH)))
+
+    @property
+    def words(self) -> str:
+        """The body as it was said: without a block id, and without space around it."""
+        return self.body.rstrip().removesuffix(self.block_id).strip()
 
     @property
     def _has_body(self) -> bool:
@@ -125,22 +163,51 @@ class Note:
         if body is not None:
             head = "".join(lines[: self.block.body_line])
             gap = self.body[: len(self.body) - len(self.body.lstrip("\n"))] if self._has_body else "\n"
-            block_id = re.search(r" \^[A-Za-z0-9-]+$", self.body.rstrip())
-            ending = block_id[0] if block_id and block_id[0] not in body else ""
-            lines = [*lines[: self.block.body_line], f"{gap if head else ''}{body}{ending}\n".replace("\n", newline)]
+            words = body.removesuffix(self.block_id)
+            changes = dict(changes)
+            for key, value in self._kept_from_body(words, "layer" in changes or "layer" in self.properties).items():
+                changes.setdefault(key, value)
+            new_body = f"{gap if head else ''}{words}{self.block_id}\n"
+            lines = [*lines[: self.block.body_line], new_body.replace("\n", newline)]
         text = "".join(properties.splice(lines, self.block, changes, newline))
         marks = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         edited = Note(self.path, next(filter(self.data.startswith, marks), b"") + self._encoded(text))
-        kept = {key: value for key, value in self.properties.items() if key not in changes}
+        before, after = self.block.properties, edited.block.properties
+        kept = {key: value for key, value in before.items() if key not in changes}
         expected = kept.keys() | {key for key, value in changes.items() if value is not None}
-        if edited.problem or edited.properties.keys() != expected or kept != {k: edited.properties[k] for k in kept}:
+        is_overruled = body is None and any(
+            mark.key in changes and mark.value != as_text(after.get(mark.key)) for mark in edited.marks
+        )
+        if edited.problem or is_overruled or after.keys() != expected or kept != {key: after[key] for key in kept}:
             raise VaultError(
                 f"The properties of {self.path} cannot be edited safely. Write each once, on its own line."
             )
         return edited
 
+    def _kept_from_body(self, body: str, is_memory: bool) -> dict[str, NewValue]:
+        """The properties that a new body needs, so that it reads back as it is and uncovers nothing."""
+        changes: dict[str, NewValue] = {}
+        for key in (PRIVATE, SCOPE):
+            if self.properties.get(key) != self.block.properties.get(key):
+                changes[key] = True if key == PRIVATE else self.properties[key]
+        if is_memory and _block_id(body + self.block_id, None) != self.block_id:
+            changes[ENDS_WITH] = "".join(body[-200:].split()[-1:])
+        elif ENDS_WITH in self.properties:
+            changes[ENDS_WITH] = None
+        return changes
+
     def _encoded(self, text: str) -> bytes:
         return bytes(webencodings.encode(text, self._encoding))
+
+
+def _block_id(body: str, last_word: str | None) -> str:
+    found = re.search(r"(?: |\n+)\^[A-Za-z0-9-]+$", body[-200:]) if "^" in body else None
+    if not found or found[0].strip() == last_word:
+        return ""
+    if last_word and body.removesuffix(found[0]).endswith(last_word):
+        return found[0]
+    is_version = re.search(r"[\w:] \^\d{1,3}$", body[-8:])  # "We pin React at ^18"
+    return "" if is_version else found[0]
 
 
 def date_in_name(name: str) -> datetime | None:

@@ -5,15 +5,15 @@ import re
 from pathlib import Path
 
 from vaultmem.errors import VaultError
+from vaultmem.language.asides import PRIVATE, without_asides
 from vaultmem.language.words import STOP_WORDS, fold
 from vaultmem.notes.links import as_read
-
-_SYNC_COPY = r"(?i)\.sync-conflict-|conflicted copy|\(conflict\b"
 
 
 def slug(text: str, most_bytes: int = 48) -> str:
     """A few words of `text` for a file name. The caller adds an id, so it may be empty or repeat."""
-    words = re.findall(r"[^\W_]+", fold(as_read(text[:400])).replace("'", ""))
+    shown = without_asides(text).replace(PRIVATE, " ")
+    words = re.findall(r"[^\W_]+", fold(as_read(shown[:400])).replace("'", ""))
     name = "-".join(([word for word in words if word not in STOP_WORDS] or words)[:5])
     name = name.encode()[:most_bytes].decode(errors="ignore").strip("-")
     return name if _can_name_file(name) else ""
@@ -52,11 +52,6 @@ def replace_file(file: Path, *chunks: bytes | memoryview) -> None:
         temporary.replace(file)
     finally:
         temporary.unlink(missing_ok=True)
-
-
-def is_sync_copy(path: str) -> bool:
-    """Whether Syncthing, Dropbox or Nextcloud left this file beside the one it could not merge."""
-    return "onflict" in path and bool(re.search(_SYNC_COPY, path))
 
 
 def is_offloaded(file: Path) -> bool:

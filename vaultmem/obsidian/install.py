@@ -13,11 +13,14 @@ import webencodings
 from vaultmem import Vault, __version__
 from vaultmem.errors import VaultError
 from vaultmem.language.words import digest
+from vaultmem.memory.setup import restore_settings
+from vaultmem.notes.exclusions import hidden_names
 from vaultmem.notes.paths import inside, replace_file
 from vaultmem.repo.writer import Change, Writer
 from vaultmem.settings import Settings, user_folder
 
-PLUGIN = ".obsidian/plugins/vaultmem"
+_USUAL_FOLDER = ".obsidian"
+PLUGIN = f"{_USUAL_FOLDER}/plugins/vaultmem"
 DASHBOARD = "memory/Memories.base"
 RECORD = ".vaultmem/local/obsidian.json"  # digests of what we wrote, to tell an older version from an edited one
 # A name has one type across a vault, so names that other notes often use, such as `created`, are left to Obsidian.
@@ -34,14 +37,15 @@ T = TypeVar("T", list[Any], dict[str, Any], str)
 
 def connect(vault_path: Path, remove: bool) -> list[str]:
     """Gives the lines to print. Nothing is committed, and nothing is written unless all of it can be."""
-    writer = Vault(vault_path, download=False).store.writer
-    edits = _Edits(writer)
+    store = Vault(vault_path, download=False).store
+    writer, edits = store.writer, _Edits(store.writer)
+    notices = [] if remove else restore_settings(store)
     try:
-        notices = _plan(edits, remove)
+        notices += _plan(edits, remove)
         writer.apply(edits.changes, "connect", [], commits=False)
         if remove:
             with suppress(OSError):  # it is gone already, or holds a file of the user's
-                inside(writer.root, PLUGIN).rmdir()
+                inside(writer.root, edits.plugin).rmdir()
         else:
             # A clone can carry any file in the vault, so the program to start is named outside it.
             user_folder("config").mkdir(parents=True, exist_ok=True)
@@ -60,6 +64,8 @@ class _Edits:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self.changes: list[Change] = []
+        self.folder = _settings_folder(writer.root)
+        self.plugin = PLUGIN.replace(_USUAL_FOLDER, self.folder)
 
     def text(self, path: str) -> str | None:
         data = self.writer.read(path)
@@ -93,14 +99,16 @@ def _plan(edits: _Edits, remove: bool) -> list[str]:
     folder = _templates_folder(edits)
     template = f"{folder.strip('/')}/Memory.md".lstrip("/")
     if not remove:
-        edits.set(".obsidian/templates.json", "folder", folder)
-        edits.set(".obsidian/types.json", "types", TYPES | edits.setting(".obsidian/types.json", "types", {}))
-    edits.set_member(".obsidian/community-plugins.json", None, "vaultmem", not remove)
+        edits.set(f"{edits.folder}/templates.json", "folder", folder)
+        edits.set(
+            f"{edits.folder}/types.json", "types", TYPES | edits.setting(f"{edits.folder}/types.json", "types", {})
+        )
+    edits.set_member(f"{edits.folder}/community-plugins.json", None, "vaultmem", not remove)
     # The plugin must match this machine's vaultmem, so git does not carry it.
     plugin = {".gitignore": "*\n", **{name: _shipped(f"plugin/{name}") for name in ("main.js", "styles.css")}}
     plugin["manifest.json"] = Template(_shipped("plugin/manifest.json")).substitute(version=__version__)
     for name, text in plugin.items():
-        edits.write(f"{PLUGIN}/{name}", None if remove else text)
+        edits.write(f"{edits.plugin}/{name}", None if remove else text)
 
     dashboard = Template(_shipped("files/Memories.base")).substitute(
         vars(Settings.load(edits.writer.root)),
@@ -114,7 +122,7 @@ def _plan(edits: _Edits, remove: bool) -> list[str]:
     ]
     # The template has a layer. Excluded by name, it stays no memory even if another templates folder is chosen.
     if not (remove and template in edited):
-        edits.set_member(".obsidian/app.json", "userIgnoreFilters", template, not remove)
+        edits.set_member(f"{edits.folder}/app.json", "userIgnoreFilters", template, not remove)
     ours = {path: text for path, text in wanted.items() if path not in edited}
     for path, text in ours.items():
         edits.write(path, None if remove else text)
@@ -122,9 +130,16 @@ def _plan(edits: _Edits, remove: bool) -> list[str]:
     return [f"Kept your own {path}" for path in edited]
 
 
+def _settings_folder(root: Path) -> str:
+    """The usual one, unless the vault has only one of another name."""
+    found = [name for name in hidden_names(root) if (root / name / "app.json").exists()]
+    others = [name for name in found if "obsidian" in name.lower() or (root / name / "core-plugins.json").exists()]
+    return others[0] if others and _USUAL_FOLDER not in found else _USUAL_FOLDER
+
+
 def _templates_folder(edits: _Edits) -> str:
     """What lies in the templates folder is never recalled, so a folder of the user's is never made into it."""
-    if chosen := edits.setting(".obsidian/templates.json", "folder", ""):
+    if chosen := edits.setting(f"{edits.folder}/templates.json", "folder", ""):
         return chosen
     is_taken = any(entry.name.lower() == "templates" for entry in edits.writer.root.iterdir())
     return "Memory templates" if is_taken else "Templates"

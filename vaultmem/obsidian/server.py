@@ -15,8 +15,12 @@ from typing import Any
 
 from vaultmem import Hit, Memory, Report, Vault, VaultError
 from vaultmem.errors import printable
-from vaultmem.notes.links import as_read
+from vaultmem.memory import copies
+from vaultmem.memory.reach import audience_at
+from vaultmem.notes.links import as_read, file_title, name_of
+from vaultmem.notes.note import Note
 from vaultmem.notes.paths import inside
+from vaultmem.notes.sources import link_to
 from vaultmem.results import as_data, highlighted
 
 MOST_FINDINGS = 50
@@ -63,17 +67,25 @@ def recall(vault: Vault, query: str) -> list[dict[str, object]]:
     return [_shown(hit) for hit in vault.recall(query)] if query.strip() else []
 
 
-def remember(vault: Vault, text: str, path: str) -> Memory:
+def remember(vault: Vault, text: str, path: str, draft: str | None = None) -> Memory:
+    """`draft` is the note as the editor has it, which may not be saved yet."""
     inside(vault.path, path)
-    return vault.remember(text, source=f"[[{path.removesuffix('.md')}]]")
+    with vault.store.lock:
+        snapshot = vault.store.refresh()
+        saved = audience_at(vault.store, path, vault.viewer)
+        audience = saved.within(vault.store.describer.audience(Note(path, (draft or "").encode(errors="replace"))))
+        has_namesake = len(snapshot.notes_with(f"name={name_of(file_title(path))}")) > 1
+    source = path if has_namesake and "/" not in path else link_to(path)
+    handle = vault.scoped(audience.scope) if audience.scope and audience.scope != saved.scope else vault
+    return handle.remember(text, source=source, private=audience.private)
 
 
 def explain(vault: Vault, path: str) -> dict[str, object] | None:
     """Why the memory in a file is kept; None for an ordinary note."""
     vault.store.refresh()
+    if any(copy.memory.path == path for copy in copies.waiting(vault.store)):
+        raise VaultError("This is a copy with the same id or words as another memory. Settle it in Review memories.")
     for memory in vault.store.find(f"path={path}"):
-        if (keeper := vault.get(memory.id)).path != memory.path:
-            raise VaultError(f"This note has the same id as {keeper.path}. Delete its id property to make it its own.")
         return {**as_data(vault.why(memory.id)), "private": memory.private}
     return None
 

@@ -586,7 +586,8 @@ class VaultmemPlugin extends obsidian.Plugin {
 
   /** @param {obsidian.Editor} editor @param {obsidian.TFile} file */
   remember(editor, file) {
-    return this.change("remember", { text: editor.getSelection(), path: file.path }, savedMessage);
+    const args = { text: editor.getSelection(), path: file.path, draft: editor.getValue() };
+    return this.change("remember", args, savedMessage);
   }
 
   /** @param {string} path */
