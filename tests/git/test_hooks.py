@@ -12,7 +12,7 @@ from vaultmem import Vault
 from vaultmem.repo import hooks
 from vaultmem.repo.diffs import staged_changes
 from vaultmem.repo.git import DirectGit, Git, GitError
-from vaultmem.repo.leaks import leaks_in
+from vaultmem.repo.leaks import committed_leaks, leaks_in
 
 TOKEN = "ghp_" + "aB3d" * 9
 BY_HAND = {"memory/tea.md": "---\nlayer: long\n---\nI like green tea.\n"}
@@ -109,35 +109,36 @@ def test_repeats_and_contradictions_are_shown(vault, root):
     assert "memory/home.md seems to contradict: “I live in Lisbon.”" in said
 
 
-def test_the_dream_is_a_commit_of_its_own_that_spares_other_work(vault, root):
+def test_the_dream_is_a_step_of_its_own_that_spares_other_work(vault, root):
     assert commit(root, {"First.md": "Hello\n"}) == ""
     write(root, BY_HAND | {"memory/open.md": "---\nlayer: long\n---\nUnsaved.\n", "draft.md": "Draft\n"})
     git(root, "add", "memory/tea.md", "draft.md")
     said = run(root, "commit", "-qm", "Mine", "--author", "Bo <bo@example.org>", "memory/tea.md")
     assert "vaultmem undo" in said and len(said.splitlines()) == 1
+    assert subject(root) == "Mine"
+    vault.store.writer.commit()
     assert git(root, "show", "--name-only", "--format=%an").split() == ["Tess", "memory/tea.md"]
     assert git(root, "status", "--porcelain").splitlines() == ["A  draft.md", "?? memory/open.md"]
     vault.undo()
     assert (root / "memory/tea.md").read_text() == BY_HAND["memory/tea.md"]
 
 
-def test_no_dream_in_an_amend_a_rebase_or_a_merge(vault, root):
+def test_no_dream_in_a_rebase_and_one_after_an_amend_or_a_merge(vault, root):
     git(root, "branch", "side")
-    write(root, {"A.md": "A\n"})
+    write(root, BY_HAND)
     commit_all(root)
-    commit(root, BY_HAND, "--amend")
     run(root, "checkout", "-q", "side")
     write(root, {"B.md": "B\n"})
     commit_all(root)
     git(root, "branch", "other")
     run(root, "rebase", "main")
+    assert git(root, "status", "--porcelain") == ""
     run(root, "checkout", "-q", "other")
     run(root, "merge", "--no-commit", "main")
-    run(root, "commit", "-qm", "Merged")
-    assert "dream" not in git(root, "log", "--all", "--format=%s")
+    assert "adopt" in run(root, "commit", "-qm", "Merged")
     assert Vault(root).index().read == 0
-    commit(root, {"C.md": "C\n"})
-    assert subject(root).startswith("vaultmem: dream")
+    assert "adopt" in commit(root, {"memory/oar.md": "---\nlayer: long\n---\nThe oar is ash.\n"}, "--amend")
+    assert "dream" not in git(root, "log", "--all", "--format=%s")
 
 
 def test_a_merge_refreshes_the_index(vault, root):
@@ -153,6 +154,8 @@ def test_a_merge_refreshes_the_index(vault, root):
 def test_a_linked_worktree_dreams_on_its_own_branch(vault, root, tmp_path):
     run(root, "worktree", "add", "-q", tmp_path / "side")
     commit(tmp_path / "side", BY_HAND)
+    assert subject(tmp_path / "side") == "Mine"
+    Vault(tmp_path / "side").dream()
     assert subject(tmp_path / "side").startswith("vaultmem: dream")
     assert subject(root) == "vaultmem: init" and not git(root, "status", "--porcelain")
 
@@ -192,6 +195,30 @@ def test_pre_push_refuses_new_secrets_and_erased_history(vault, root, tmp_path):
     vault.erase(memory.id)
     git(root, "fetch", "-q", tmp_path / "old", "main:old")
     assert "erased" in run(root, "push", "origin", "old", ok=False)
+
+
+@pytest.mark.parametrize("place", ["commit", "merge", "tag", "tag of a tag"])
+def test_pre_push_refuses_a_secret_in_a_message(vault, root, tmp_path, place):
+    git(tmp_path, "init", "-q", "--bare", "remote")
+    git(root, "remote", "add", "origin", tmp_path / "remote")
+    git(root, "commit", "-q", "--allow-empty", "-m", f"Known {TOKEN} vaultmem:allow-secret")
+    git(root, "tag", "-am", "Harmless", "v0")
+    run(root, "push", "origin", "main", "v0")
+    message = f"Deploy\n\nwith {TOKEN}"
+    if place == "commit":
+        git(root, "commit", "-q", "--allow-empty", "-m", message)
+    elif place == "merge":
+        side = git(root, "commit-tree", "-pHEAD", "-mSide", "HEAD^{tree}")
+        git(root, "merge", "-q", "--no-ff", "-m", message, side)
+    else:
+        git(root, "tag", "-am", message, "v1")
+    if place == "tag of a tag":
+        git(root, "tag", "-am", "Harmless", "v2", "v1")
+        git(root, "tag", "-d", "v1")
+    said = run(root, "push", "--tags", "origin", "main", ok=False)
+    assert "message of" in said and "a GitHub token" in said
+    assert ("git tag" in said) == place.startswith("tag")
+    assert [leak.line for leak in committed_leaks(Git(root), ["--all", "--not", "--remotes"])] == [3]
 
 
 def own_hook(folder, name, body):
@@ -282,6 +309,17 @@ def test_a_commit_of_code_recalls_and_marks_stale_from_any_worktree(vault, root,
     assert not git(code, "status", "--porcelain", "--ignored")
     hooks.uninstall(code)
     assert commit(code, {"src/parser.py": TOKEN}) == ""
+
+
+def test_a_stale_mark_is_not_committed_on_top_of_the_users_commit_in_the_vault(vault, root, code):
+    hooks.link(root, code)
+    vault = Vault(root)
+    cited = vault.remember("Temperatures are signed.", source="ingest:src/parser.py#L3-L4")
+    commit(root, {"A.md": "A\n"})
+    assert "next write or sync" in commit(code, {"src/parser.py": CODE.replace(">h", ">H")})
+    assert subject(root) == "Mine"
+    vault.remember("The oar is ash")
+    assert git(root, "log", "-1", "--format=%s", "HEAD~") == f"vaultmem: stale {cited.id}"
 
 
 def test_nothing_is_written_into_a_code_repositorys_tree(vault, root, code):

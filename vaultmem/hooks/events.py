@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from vaultmem.repo.leaks import Leak
 
 MOST_FILES = 200  # a larger commit is checked for secrets alone
+_MOST_NAMED = 6
+_LAST_SUBJECT = ("log", "-1", "--format=%s")
 _SETTLED = ".vaultmem/cache/settled"  # names a commit for which pre-commit has left post-commit nothing to do
 
 
@@ -70,17 +72,10 @@ def post_commit(repository: Repository, *_: str) -> None:
             return
     if repository.prefix is None:
         _mark_stale(repository, vault)
-    # The pre-commit framework hides uncommitted edits while it runs, so a dream could not spare them.
-    elif repository.prefix or _is_paused(vault) or "PRE_COMMIT" in os.environ or not repository.made_a_plain_commit():
-        _open(vault).refresh()
+    elif _may_dream(repository, vault):
+        _dream(vault)
     else:
-        store = _open(vault)
-        from vaultmem.memory.access import OWNER
-        from vaultmem.memory.dream import dream
-
-        report = dream(store, OWNER, spare_edited=True)
-        steps = ", ".join(f"{action} {count}" for action, count in Counter(c.action for c in report.changes).items())
-        _announce(store, report, f"tidied the memories ({steps})", "`vaultmem undo` takes it back")
+        _open(vault).refresh()
 
 
 def refresh(repository: Repository, *arguments: str) -> None:
@@ -103,7 +98,8 @@ def pre_push(repository: Repository, remote: str = "", *_: str) -> bool:
     if not tips or repository.prefix is None:
         return True
     if leaks := committed_leaks(repository.git, ["--ignore-missing", *tips, "--not", f"--remotes={remote}", *known]):
-        _refuse(leaks, "Nothing was pushed. Take the secret out of the history, as `vaultmem erase --text` does.")
+        fixes = dict.fromkeys(map(_way_out, leaks))
+        _refuse(leaks, f"Nothing was pushed. {' '.join(fixes)}")
         return False
     from vaultmem.repo.erasures import brings_back_erased
 
@@ -122,6 +118,34 @@ HOOKS: dict[str, Callable[..., bool | None]] = {
 }
 
 
+def _may_dream(repository: Repository, vault: Path) -> bool:
+    if "PRE_COMMIT" in os.environ:  # the framework hides uncommitted edits, so a dream could not spare them
+        return False
+    return not repository.prefix and not _is_paused(vault) and repository.made_a_commit_of_own_work()
+
+
+def _dream(vault: Path) -> None:
+    store = _open(vault)
+    from vaultmem.memory.access import OWNER
+    from vaultmem.memory.dream import dream
+
+    store.writer.leaves_head = True
+    report = dream(store, OWNER, spare_edited=True)
+    if report.changes:
+        way_back = "; `vaultmem undo` takes it back" if store.writer.has_saved_step else ""
+        say(f"tidied the memories ({_summary(report)}){_where(store, report)}{way_back}.")
+
+
+def _summary(report: Report) -> str:
+    """Ids, since a private memory's file is named after its words."""
+    by_action = defaultdict(list)
+    for change in report.changes:
+        by_action[change.action].append(change.id or "")
+    if len(report.changes) > _MOST_NAMED:
+        return ", ".join(f"{action} {len(ids)}" for action, ids in by_action.items())
+    return ", ".join(" ".join([action, *ids]) for action, ids in by_action.items())
+
+
 def _mark_stale(repository: Repository, vault: Path) -> None:
     from vaultmem.repo.edits import versions
 
@@ -130,14 +154,18 @@ def _mark_stale(repository: Repository, vault: Path) -> None:
         os.environ.pop("GIT_CONFIG_PARAMETERS", None)  # `git -c` was meant for the code repository
         store = _open(vault)
         from vaultmem.memory.commits.coding import mark_stale
+        from vaultmem.repo.message import is_ours
 
         cited = store.refresh().notes_with
         edits = [edit for edit in edits if len(cited(f"cites={edit.old_path}"))]
         if edits:
+            # On top of a commit of the user's, ours would be the one that they amend next.
+            store.writer.leaves_head = store.git.is_own and not is_ours(store.git.text(*_LAST_SUBJECT, check=False))
             report = mark_stale(store, repository.name, versions(repository.git, edits), edits[0].commit or "")
             count = len(report.changes)
             done = f"marked {count} {'memory' if count == 1 else 'memories'} in the vault as stale"
-            _announce(store, report, done, "`vaultmem review` confirms or retires them")
+            if count:
+                say(f"{done}{_where(store, report)}; `vaultmem review` confirms or retires them.")
 
 
 def _is_paused(vault: Path) -> bool:
@@ -161,11 +189,18 @@ def _open(vault: Path) -> Store:
     return Store(vault, None, download=False)
 
 
-def _announce(store: Store, report: Report, done: str, way_back: str) -> None:
+def _where(store: Store, report: Report) -> str:
     if report.commit:
-        say(f"{done} in a commit of its own, {report.commit[:7]}; {way_back}.")
-    elif report.changes and store.writer.pending():
-        say(f"{done}, but could not commit that; `vaultmem status` says more.")
+        return f", in the vault's commit {report.commit[:7]}"
+    return ". That is saved for vaultmem's next write or sync to commit" if store.writer.has_saved_step else ""
+
+
+def _way_out(leak: Leak) -> str:
+    if leak.tag:
+        return "Write the tag anew with `git tag -a -f`."
+    if not leak.path:
+        return "Reword the message with `git commit --amend` or `git rebase -i`."
+    return "Take the secret out of the history, as `vaultmem erase --text` does."
 
 
 def _refuse(leaks: list[Leak], fix: str) -> None:

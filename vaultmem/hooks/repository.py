@@ -56,7 +56,7 @@ class Repository:
         """Whether git is in the middle of a rebase or the like, which runs a hook for every step."""
         return "in progress" in (self.git.obstacle() or "")
 
-    def made_a_plain_commit(self) -> bool:
-        """An amend, a revert and a concluded merge leave no sign but their line in the reflog."""
+    def made_a_commit_of_own_work(self) -> bool:
+        """After a revert, a dream would do again what the user just took back. Only the reflog tells of one."""
         subject = self.git.text("log", "-g", "-1", "--format=%gs", "HEAD", "--", check=False)
-        return not self.git.obstacle() and subject.startswith(("commit: ", "commit (initial): "))
+        return not self.git.obstacle() and not subject.startswith(("revert", "cherry-pick"))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
@@ -19,13 +19,9 @@ from vaultmem.notes.note import Note
 from vaultmem.notes.paths import slug
 from vaultmem.notes.properties import NewValue
 from vaultmem.repo import writer
-from vaultmem.repo.commit import commit_paths
-from vaultmem.repo.git import GitError
 from vaultmem.repo.message import Step
 from vaultmem.repo.past import log
 from vaultmem.repo.writer import SHORT_FOLDER, Overtaken
-
-_MOST_LOOKUPS = 20  # for more files, one look at the whole working tree is quicker
 
 
 @dataclass
@@ -105,6 +101,8 @@ class Plan:
             return memory
         path = f"{folder}/{name}"
         if self.read(path) is not None:
+            if self.store.writer.is_half_moved(path):  # a second move would make `git stash pop` conflict
+                raise VaultError(f"The move of {memory.path} lies in a git stash. Pop or drop that first.")
             path = f"{folder}/{name.rpartition('.')[0]}-{memory.id}.md"
         # It may be leaving a folder that the settings call private.
         moved = copy(self._note_of(memory).edited({"private": True}) if memory.private else self._note_of(memory))
@@ -146,30 +144,12 @@ class Plan:
     def apply(self, verb: str) -> None:
         writer, steps = self.store.writer, [str(step) for step in self.steps]
         lasting = [change for change in self.report.files if change.path not in self._passing]
-        self._commit_edits_by_hand(lasting)
-        writer.apply(lasting, verb, steps)
-        writer.apply([change for change in self.report.files if change.path in self._passing], verb, [], commits=False)
-
-    def _commit_edits_by_hand(self, changes: list[writer.Change]) -> None:
-        """A person's own edit of a note that we are about to change is committed first, so no undo can take it."""
-        git = self.store.git
-        found = {
-            each.path: each for each in changes if each.before and not each.path.startswith((".", f"{SHORT_FOLDER}/"))
-        }
-        if not (found and git.is_own):
-            return
-        with suppress(GitError):  # our own commit will say what is wrong
-            suspects = found.keys() - self.store.writer.pending_paths()
-            paths = sorted(suspects & git.dirty_paths() if len(suspects) > _MOST_LOOKUPS else suspects)
-            committed = dict(zip(paths, git.blobs([f"HEAD:{path}" for path in paths]), strict=True)) if paths else {}
-            # A file that git never had is not given to it on its way out.
-            paths = [
-                path for path, data in committed.items() if data != found[path].before and (data or found[path].after)
-            ]
-            if paths := [
-                path for path in paths if layer_of(Note(path, found[path].before or b"").properties) is not Layer.SHORT
-            ]:
-                commit_paths(git, paths, "Edit memories by hand\n", self.now)
+        passing = [change for change in self.report.files if change.path in self._passing]
+        withheld = [change.path for change in lasting if _was_short(change)]
+        writer.apply(lasting, verb, steps, withheld)
+        writer.apply(passing, verb, [], commits=False)
+        if self.report.files and verb != "dream":
+            writer.note_short_write([id for step in self.steps for id in step.ids[:1]])
 
     def _day_of(self, when: datetime) -> date:
         return min(when.astimezone(self._zone).date(), self.now.date())
@@ -205,6 +185,12 @@ class Plan:
         result = memory or was
         assert result
         return result
+
+
+def _was_short(change: writer.Change) -> bool:
+    if not change.before or b"short" not in change.before.lower():
+        return False
+    return layer_of(Note(change.path, change.before).properties) is Layer.SHORT
 
 
 def home_of(memory: Memory) -> str:

@@ -6,15 +6,21 @@ from vaultmem.repo.diffs import FileChange
 from vaultmem.repo.git import Git
 
 MOST_BYTES = 20_000_000  # a larger file is not read
+_MOST_BYTES_IN_ALL = 100_000_000
 
 # By path, a file's bytes before and after. None where there is no such file.
 Versions = dict[str, tuple[bytes | None, bytes | None]]
 
 
 def versions(git: Git, changes: list[FileChange]) -> Versions:
-    """A renamed file is also listed as gone from its old path."""
+    """A renamed file is also listed as gone from its old path. What does not fit in memory is left out."""
     entries = (entry for change in changes for entry in (change.before, change.after))
-    blobs = dict(git.each_blob((entry.blob for entry in entries if entry), MOST_BYTES))
+    blobs: dict[str, bytes] = {}
+    room = _MOST_BYTES_IN_ALL
+    for blob, data in git.each_blob((entry.blob for entry in entries if entry), MOST_BYTES):
+        if len(data) <= room:
+            blobs[blob] = data
+            room -= len(data)
     moved: Versions = {}
     found: Versions = {}
     for change in changes:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from vaultmem.errors import VaultError
 from vaultmem.notes.paths import replace_file
+from vaultmem.repo import autostash
 from vaultmem.repo.git import Git
 from vaultmem.settings import Machine
 
@@ -94,6 +95,7 @@ def uninstall(folder: Path) -> None:
     for key in ("python", "vault", "name"):
         site.git.run("config", "--local", "--unset", f"vaultmem.{key}", check=False)
     try:
+        autostash.turn_off(site.git)
         site.remove_scripts()
     except OSError as error:
         raise VaultError(f"The hooks are off, but {error.filename} cannot be removed ({error.strerror}).") from error

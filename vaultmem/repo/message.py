@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 PREFIX = "vaultmem: "
+BATCH = "(one batch)"  # ends a commit of several verbs that were asked for together
+REVERTS = "reverts"  # the action of the line that names what an undo took back
 
 
 class Step(NamedTuple):
@@ -21,7 +23,16 @@ def compose(verbs: Sequence[str], steps: Sequence[str]) -> str:
     ids = list(dict.fromkeys(id for line in steps for id in _step(line).ids[:1]))
     named = " ".join(ids[:4]) + (f" and {len(ids) - 4} more" if len(ids) > 4 else "")
     subject = f"{PREFIX}{', '.join(dict.fromkeys(verbs))} {named}".strip()
-    return "\n".join([subject, "", *steps]).strip() + "\n"
+    lines = [subject, "", *steps]
+    if len(set(verbs)) > 1:
+        lines.append(BATCH)
+    return "\n".join(lines).strip() + "\n"
+
+
+def verbs_in(message: str) -> list[str]:
+    """Those in the subject of a commit of ours."""
+    *first, last = message.partition("\n")[0].removeprefix(PREFIX).split(", ")
+    return [*first, last.partition(" ")[0]]
 
 
 def is_ours(message: str) -> bool:
@@ -32,7 +43,7 @@ def steps_in(message: str) -> list[Step] | None:
     """None if the commit is not one of ours."""
     if not is_ours(message):
         return None
-    return [_step(line) for line in message.split("\n")[1:] if line.strip()]
+    return [_step(line) for line in message.split("\n")[1:] if line.strip() not in ("", BATCH)]
 
 
 def _step(line: str) -> Step:

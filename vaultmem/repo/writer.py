@@ -3,31 +3,27 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from vaultmem.errors import VaultError, warn
 from vaultmem.language.words import fold
 from vaultmem.locks import locked
 from vaultmem.notes.paths import inside, is_offloaded, own_folder, replace_file
-from vaultmem.repo.commit import commit_paths, remove_own_locks
 from vaultmem.repo.git import Git, GitError
-from vaultmem.repo.message import compose
+from vaultmem.repo.steps import Change as Change
+from vaultmem.repo.steps import SavedStep, State, Steps
+
+if TYPE_CHECKING:
+    from vaultmem.repo.waiting import Waiting
 
 SHORT_FOLDER = "memory/short"
+MOST_READ_BYTES = 100_000_000  # well above the largest note that is searched, and still safe to hold in memory
 _MOST_SYNCED = 20  # files; a larger change is left to the system's own flush, as git leaves its objects
-
-
-class Change(NamedTuple):
-    """`before` is None for a new file, and `after` for a deleted one."""
-
-    path: str
-    before: bytes | None
-    after: bytes | None
 
 
 class Overtaken(VaultError):
@@ -43,6 +39,11 @@ class Writer:
         self.local = root / ".vaultmem/local"
         self.depth = 0
         self.last_commit: str | None = None
+        self.leaves_head = False  # set by a hook: what is written is saved as a step, for a later write to commit
+        self.has_saved_step = False
+        self._step: SavedStep | None = None  # of the transaction that is open
+        self._written: dict[str, int | None] = {}  # the checksum that this step left at each path
+        self._fresh: set[str] = set()  # the ids of the steps made since the last try to commit
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -52,15 +53,26 @@ class Writer:
                 with _as_vault_error():
                     stack.enter_context(locked(own_folder(self.root, "local") / "lock"))
                     self._recover()
-                stack.callback(self.commit)
+                stack.callback(self._finish)
             self.depth += 1
             try:
                 yield
             finally:
                 self.depth -= 1
 
-    def apply(self, changes: Sequence[Change], verb: str, steps: Sequence[str], *, commits: bool = True) -> None:
-        """`steps` are the lines of the commit message. They hold ids, and never a memory's words."""
+    def apply(
+        self,
+        changes: Sequence[Change],
+        verb: str,
+        steps: Sequence[str],
+        withheld: Collection[str] = (),
+        *,
+        commits: bool = True,
+    ) -> None:
+        """`steps` are the lines of the commit message. They hold ids, and never a memory's words.
+
+        The user's uncommitted edits of these files get a commit of their own first, but for the `withheld` paths.
+        """
         changes = sorted((each for each in changes if each.before != each.after), key=lambda each: each.after is None)
         if not changes:
             return
@@ -71,10 +83,9 @@ class Writer:
             for change in changes:
                 if self.read(change.path) != change.before:
                     raise Overtaken(change.path)
-            tracked = [change.path for change in changes if not change.path.startswith(f"{SHORT_FOLDER}/")]
+            tracked = [change for change in changes if not change.path.startswith(f"{SHORT_FOLDER}/")]
             if tracked and commits and self.git.is_own:
-                with inside(self.root, ".vaultmem/local/pending").open("a") as pending:
-                    pending.write("\n" + json.dumps({"key": self._key, "verb": verb, "steps": steps, "paths": tracked}))
+                self._save_step(tracked, verb, steps, withheld)
             if len(moves) > 1:
                 replace_file(self.local / "journal", json.dumps({"key": self._key, "moves": moves}).encode())
             overtaken = self._move_into_place(moves)
@@ -83,31 +94,111 @@ class Writer:
 
     def read(self, path: str) -> bytes | None:
         try:
-            return inside(self.root, path).read_bytes()
+            file = inside(self.root, path)
+            if file.stat().st_size > MOST_READ_BYTES:
+                raise VaultError(f"{path} is over {MOST_READ_BYTES // 10**6} MB, and is not read. Split or move it.")
+            return file.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise VaultError(f"{path} cannot be read ({error.strerror}). Mend or remove it.") from error
 
-    def pending(self) -> list[dict[str, Any]]:
-        """The writes that are saved and not yet committed."""
-        return self._records("pending")
+    @property
+    def steps(self) -> Steps:
+        return Steps(self.root, self._key)
+
+    def waiting(self) -> list[SavedStep]:
+        """The steps that are in the files and not yet in a commit."""
+        return self._survey().uncommitted() if self._has_steps() else []
+
+    def pending(self) -> list[SavedStep]:
+        """The writes that git could not commit. A hook's step waits by design, and is not among them."""
+        return [step for step in self.waiting() if not step.by_hook]
 
     def pending_paths(self) -> set[str]:
-        return {path for record in self.pending() for path in record["paths"]}
+        """The files that wait for a commit of ours, and that nobody has edited since."""
+        return self._survey().untouched_paths() if self._has_steps() else set()
+
+    def is_half_moved(self, path: str) -> bool:
+        """Whether we moved a file here, and git has put it back in its old place too."""
+        return self._has_steps() and path in self._survey().half_moved().values()
+
+    def note_short_write(self, ids: Sequence[str]) -> None:
+        """So that undo does not pass over a write that no commit can hold."""
+        if self.git.is_own and not self._fresh:
+            with suppress(OSError):
+                self.steps.note_short_write(ids)
 
     def commit(self) -> str | None:
-        """Commit all that is pending. If git cannot, the files stay saved and the next write tries again."""
-        self.last_commit = None
-        if not (records := self.pending()) or not self.git.is_own:
+        """Commit each waiting step on its own, and give the last commit. What git cannot take goes on waiting."""
+        self.last_commit = newest = None
+        fresh, self._fresh, self._step = self._fresh, set(), None
+        if not self.git.is_own:
             return None
-        message = compose([each["verb"] for each in records], [step for each in records for step in each["steps"]])
         try:
-            self.last_commit = commit_paths(self.git, sorted(self.pending_paths()), message, self._clock())
-            (self.local / "pending").unlink()
+            if self._has_steps():
+                for step, commit in self._survey(fresh).commit(self._clock()):
+                    newest = commit or newest
+                    if step.id in fresh or not fresh:
+                        self.last_commit = commit
+            self._follow_steps(are_waiting=False)
         except (GitError, OSError) as error:
             warn(f"Saved, but not committed: {error}. The next write commits it.")
-        return self.last_commit
+            return None
+        return newest
+
+    def _finish(self) -> None:
+        if not self.leaves_head:
+            self.commit()
+            return
+        self.last_commit, self._fresh, self._step = None, set(), None
+        self._follow_steps(are_waiting=self._has_steps() and self._survey().settle())
+
+    def _follow_steps(self, *, are_waiting: bool) -> None:
+        from vaultmem.repo import autostash
+
+        if are_waiting:
+            autostash.turn_on(self.git)
+        else:
+            autostash.turn_off(self.git)
+
+    def _has_steps(self) -> bool:
+        return self.git.is_own and self.steps.any(State.WAITING, State.ASIDE)
+
+    def _survey(self, fresh: Collection[str] = ()) -> "Waiting":
+        from vaultmem.repo.waiting import Waiting
+
+        return Waiting(self.git, self.steps, self.read, fresh)
+
+    def _save_step(self, changes: list[Change], verb: str, lines: Sequence[str], withheld: Collection[str]) -> None:
+        """One transaction is one step, unless the user edits one of its files between two of its writes."""
+        again = [change for change in changes if change.path in self._written]
+        is_interrupted = any(_checksum(change.before) != self._written[change.path] for change in again)
+        if not self._step or is_interrupted or not self._step.file.exists():
+            self._step = self.steps.new(self._clock().timestamp(), by_hook=self.leaves_head)
+            self._written = {}
+            self.steps.note_short_write(None)
+        self._step.add(changes, verb, lines, withheld)
+        self.has_saved_step = True
+        self._fresh.add(self._step.id)
+        self._written |= {change.path: _checksum(change.after) for change in changes}
+
+    def _take_over_pending(self) -> None:
+        """The first release listed only the paths of a write that waited."""
+        if not (self.local / "pending").is_file():
+            return
+        taken: set[str] = set()
+        for record in self._records("pending"):
+            paths = sorted(set(record["paths"]) - taken)
+            taken.update(paths)
+            committed = self.git.blobs([f"HEAD:{path}" for path in paths])
+            changes = []
+            for path, before in zip(paths, committed, strict=True):
+                with suppress(VaultError):
+                    changes.append(Change(path, before, self.read(path)))
+            step = self.steps.new(self._clock().timestamp(), by_hook=False)
+            step.add([each for each in changes if each.before != each.after], record["verb"], record["steps"], ())
+        (self.local / "pending").unlink()
 
     @property
     def _key(self) -> int | None:
@@ -134,7 +225,7 @@ class Writer:
     def _stage(self, change: Change, sync: bool) -> tuple[str, int | None, str | None]:
         """Write the new bytes aside. Gives the path, the checksum expected there, and the name of the staged file."""
         target = inside(self.root, change.path)
-        expected = None if change.before is None else crc32(change.before)
+        expected = _checksum(change.before)
         if change.after is None:
             return change.path, expected, None
         if is_offloaded(target):
@@ -158,8 +249,7 @@ class Writer:
         for path, expected, staged in moves:
             if staged and not inside(self.local, staged).exists():
                 continue  # it was moved before a kill
-            found = self.read(path)
-            if (None if found is None else crc32(found)) != expected:
+            if _checksum(self.read(path)) != expected:
                 overtaken.append(path)
                 may_delete &= expected is not None  # a file that could not arrive must not leave its old place
             elif staged:
@@ -177,7 +267,16 @@ class Writer:
         for leftover in [*self.local.glob("*.staged"), *self.local.glob("*.tmp")]:
             leftover.unlink()
         if self.git.is_own:
+            from vaultmem.repo.commit import remove_own_locks
+
             remove_own_locks(self.git)
+            self._take_over_pending()
+        if self._has_steps():
+            self._survey().remove_leftovers()
+
+
+def _checksum(data: bytes | None) -> int | None:
+    return None if data is None else crc32(data)
 
 
 @contextmanager
