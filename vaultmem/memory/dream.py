@@ -43,7 +43,8 @@ def dream(store: Store, viewer: Viewer, *, dry_run: bool = False, spare_edited: 
                 raise
     if viewer.is_owner and not dry_run:
         with suppress(OSError):
-            note_dream(store, plan.now, night.seen(), is_after_leap=last.is_leap_ago)
+            healed = {step.ids[0] for step in plan.steps if step.action == "heal"} | last.healed
+            note_dream(store, plan.now, night.seen(), healed, is_after_leap=last.is_leap_ago)
     return plan.report
 
 
@@ -130,8 +131,12 @@ class _Night:
         if self.plan.was_undone(action, *memories) or not all(map(self._is_free, memories)):
             return False
         paths = {memory.path for memory in memories}
-        self.spared |= paths if paths & self._edited else set()
-        return not paths & self._edited
+        # Two devices whose clocks disagree would otherwise heal each other's work at every sync, without end.
+        is_healed_already = action == "heal" and self.spare_edited and memories[0].id in self.last.healed
+        if is_healed_already or paths & self._edited:
+            self.spared |= paths
+            return False
+        return True
 
     def _waits_for_the_clock(self, memory: Memory, *, is_final: bool = False) -> bool:
         """On the day of a leap, what time alone brings about is done only if asked for, and if it can be taken back."""

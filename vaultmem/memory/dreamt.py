@@ -21,6 +21,7 @@ class LastDream(NamedTuple):
     time: float  # a POSIX timestamp
     seen: Array  # the stamps of the memories that need no second look until they change or fall due
     is_leap_ago: bool  # whether the clock has jumped so far today that it may be wrong
+    healed: frozenset[str] = frozenset()  # the ids of the memories that this machine has healed today
 
 
 def last_dream(store: Store) -> LastDream:
@@ -32,12 +33,19 @@ def last_dream(store: Store) -> LastDream:
         is_leap_ago = store.now - time > LEAP or (time.date() == store.now.date() and state.get("leap") is True)
         if time > store.now or state["rules"] != _rules(store):
             return LastDream(-math.inf, nothing, is_leap_ago)
-        return LastDream(time.timestamp(), np.array(state["seen"], np.int64).ravel(), is_leap_ago)
+        healed = frozenset(state["healed"] if time.date() == store.now.date() else ())
+        return LastDream(time.timestamp(), np.array(state["seen"], np.int64).ravel(), is_leap_ago, healed)
     return LastDream(-math.inf, nothing, False)
 
 
-def note_dream(store: Store, time: datetime, seen: list[int], *, is_after_leap: bool) -> None:
-    state = {"time": time.isoformat(), "leap": is_after_leap, "rules": _rules(store), "seen": seen}
+def note_dream(store: Store, time: datetime, seen: list[int], healed: set[str], *, is_after_leap: bool) -> None:
+    state: dict[str, object] = {
+        "time": time.isoformat(),
+        "leap": is_after_leap,
+        "healed": sorted(healed),
+        "rules": _rules(store),
+    }
+    state["seen"] = seen
     replace_file(own_folder(store.root, "cache") / "dreamt", json.dumps(state).encode())
 
 
