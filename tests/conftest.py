@@ -2,16 +2,20 @@
 
 import os
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 from support import SAMPLE_VAULT, build_model, commit_all
+from tqdm import tqdm
 
 from vaultmem import Vault
 from vaultmem.search.model_store import find_model
 from vaultmem.settings import DEFAULT_MODELS
 
 _USER_CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
+# Its own lock is shared with forked children, and one that a test kills would hold it for ever.
+tqdm.set_lock(threading.RLock())
 
 
 @pytest.fixture(scope="session")
