@@ -98,7 +98,7 @@ def _reach(vault: Vault, client: str, project: Path | None, read_only: bool) -> 
     if client == "claude-code":
         yield "Unasked, it is given memories only: a briefing at the start, and those that fit each prompt."
         if not read_only:
-            yield f"What will last is saved as a conversation ends. Facts about you go to {vault.scope or USER_SCOPE}."
+            yield "What will last is saved as a conversation ends, and stays in that project."
     if project:
         yield "The settings name paths of this machine, so keep them out of the project's commits."
     yield f"Restart {client} to use it."

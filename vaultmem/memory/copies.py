@@ -10,12 +10,11 @@ from vaultmem.memory import corrections
 from vaultmem.memory.audience import Audience
 from vaultmem.memory.facets import COPY
 from vaultmem.memory.model import Memory, id_from
-from vaultmem.memory.names import id_of_path, is_named_as_copy
+from vaultmem.memory.names import id_of_path, is_named_as_copy, path_for
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.store import Store
 from vaultmem.notes.copies import possible_originals
 from vaultmem.notes.note import Note
-from vaultmem.notes.paths import slug
 from vaultmem.notes.properties import NewValue
 
 
@@ -69,8 +68,7 @@ def _keep(plan: Plan, copy: Copy) -> None:
     id = id_of_path(path)
     if id == memory.id or is_named_as_copy(path, memory.id):
         id = id_from(int.from_bytes(os.urandom(8)))
-        words = "" if audience.private else slug(memory.text)
-        path = posixpath.join(posixpath.dirname(path), f"{words}-{id}.md".lstrip("-"))
+        path = path_for(posixpath.dirname(path), id, memory.text, is_private=audience.private)
     if (data := plan.read(memory.path)) is None:
         raise VaultError(f"{memory.path} is gone. Run `review` again.")
     changes: dict[str, NewValue] = {"id": id, "merged": None, "scope": audience.scope}
@@ -79,4 +77,4 @@ def _keep(plan: Plan, copy: Copy) -> None:
     kept = Note(path, data).edited(changes)
     plan.write(memory.path, None)
     plan.write(path, kept.data)
-    plan.did("keep", plan.store.describer.memory_in(kept, memory.created, plan.now) or memory, "it was a copy")
+    plan.did("remember", plan.store.describer.memory_in(kept, memory.created, plan.now) or memory, "it was a copy")

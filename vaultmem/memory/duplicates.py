@@ -9,6 +9,7 @@ import numpy as np
 
 from vaultmem.language.words import STOP_WORDS, stem, units
 from vaultmem.memory.model import Kind, Memory
+from vaultmem.memory.repeats import is_same_occasion
 from vaultmem.memory.store import Store
 from vaultmem.notes.links import as_read
 from vaultmem.search.arrays import unit
@@ -36,6 +37,7 @@ def near_duplicates(store: Store, memories: list[Memory]) -> list[tuple[Memory, 
         alike = [(places[a], places[b]) for a, b in pairs if a != b and _holds(gists[a], gists[b])]
         found |= {(min(pair), max(pair)) for pair in alike}
     ordered = [(memories[a], memories[b]) for a, b in sorted(found)]
+    ordered = [pair for pair in ordered if is_same_occasion(*pair)]
     return [(a, b) for a, b in ordered if b.id not in a.disputed_by and a.id not in b.disputed_by]
 
 

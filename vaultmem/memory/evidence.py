@@ -94,8 +94,14 @@ def _change(store: Store, memory: Memory) -> str | None:
 
 
 def note_at(store: Store, row: int) -> "Note | None":
-    path = store.snapshot.path(row)
-    data = store.writer.read(path)
+    """None for a note that is too large or cannot be read just now, which says nothing of what it holds."""
+    snapshot, path = store.snapshot, store.snapshot.path(row)
+    if not snapshot["note.checksum"][row] and snapshot.record(row)["problem"]:
+        return None
+    try:
+        data = store.writer.read(path)
+    except VaultError:
+        return None
     return None if data is None else _parsed(path, data)
 
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from vaultmem.errors import nearest
 from vaultmem.language.words import fold
 from vaultmem.memory import sameness
-from vaultmem.memory.audience import Audience, audience_keys, audience_of
-from vaultmem.memory.audience import prefixes as prefixes
+from vaultmem.memory.audience import Audience, audience_keys, audience_of, prefixes
 from vaultmem.memory.model import (
     ARCHIVE,
     FOLDER,

@@ -1,13 +1,21 @@
 """What the name of a memory's file tells: that we gave it, or that it is a copy's."""
 
+import posixpath
 import re
 
 from vaultmem.language.words import digest
 from vaultmem.memory.model import FOLDER, id_from
 from vaultmem.notes.copies import is_sync_copy, possible_originals, without_copy_ending
 from vaultmem.notes.links import file_title
+from vaultmem.notes.paths import slug
 
 OUR_ID = "[a-z][a-z0-9]{7}"
+
+
+def path_for(folder: str, id: str, text: str, *, is_private: bool) -> str:
+    """A private memory goes by its id alone, since file names show in places where its words must not."""
+    words = "" if is_private else slug(text)
+    return posixpath.join(folder, f"{words}-{id}.md" if words else f"{id}.md")
 
 
 def is_named_by_us(path: str, id: str) -> bool:

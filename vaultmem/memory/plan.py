@@ -12,11 +12,11 @@ from zlib import crc32
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError
 from vaultmem.memory import ledger
-from vaultmem.memory.access import PAUSED, Viewer
+from vaultmem.memory.access import Viewer
 from vaultmem.memory.model import ARCHIVE, FOLDER, HIDDEN, Layer, Memory, id_from, layer_of
+from vaultmem.memory.names import path_for
 from vaultmem.memory.store import Store
 from vaultmem.notes.note import Note
-from vaultmem.notes.paths import slug
 from vaultmem.notes.properties import NewValue
 from vaultmem.repo import writer
 from vaultmem.repo.message import Step
@@ -71,8 +71,8 @@ class Plan:
 
     def create(self, text: str, **properties: NewValue) -> Memory:
         id = id_from(int.from_bytes(os.urandom(8)))
-        folder, name = SHORT_FOLDER if properties["layer"] == Layer.SHORT else FOLDER, f"{slug(text)}-{id}.md"
-        path = f"{folder}/{name.lstrip('-')}"
+        folder = SHORT_FOLDER if properties["layer"] == Layer.SHORT else FOLDER
+        path = path_for(folder, id, text, is_private=bool(properties.get("private")))
         if not self.store.index.would_index(path):
             raise VaultError(
                 f"Not saved: {path} would never be found. Stop excluding it, in our settings or Obsidian's."
@@ -207,7 +207,7 @@ def planning(
 ) -> Iterator[Plan]:
     """Every mutation goes through here: plan against fresh files under the lock, then apply and commit."""
     if store.is_paused and not ((while_paused or dry_run) and viewer.is_owner):
-        raise VaultError(PAUSED)
+        raise VaultError(store.why_paused)
     with store.lock:
         with nullcontext() if dry_run else store.writer.transaction():
             if store.writer.depth <= 1 or store.is_outdated or dry_run:

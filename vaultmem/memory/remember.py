@@ -35,9 +35,9 @@ def remember(
     replaced = [lookup(store, viewer, id, to_change=True) for id in dict.fromkeys(several(supersedes))]
     if said and said > plan.now and turn and (heard := _heard_before(plan, turn)):
         return heard
-    properties = following_source(store, viewer, properties)
     if replaced:
         properties = _inherit(properties, replaced)
+    properties = following_source(store, viewer, properties)
     kind = Kind(str(properties.pop("kind", None) or Kind.SEMANTIC))
     layer = Layer(str(properties.pop("layer", None) or _DEFAULT_LAYERS.get(kind, Layer.LONG)))
     if layer is Layer.LONG:

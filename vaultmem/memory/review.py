@@ -10,7 +10,7 @@ from vaultmem.memory.access import Viewer, is_shut_out
 from vaultmem.memory.devices import clashes
 from vaultmem.memory.duplicates import near_duplicates
 from vaultmem.memory.model import Layer, Memory, Status
-from vaultmem.memory.origins import comes_from
+from vaultmem.memory.origins import Origin
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.remember import with_conflicts
 from vaultmem.memory.store import Store
@@ -61,7 +61,8 @@ def findings(store: Store, viewer: Viewer, kind: str | None = None, source: str 
         ]
     found = [each for each in found if kind in (None, each.kind) and f"{ledger.DECIDED} {each.id}" not in store.ledger]
     if source:
-        found = [each for each in found if any(comes_from(memory, source) for memory in each.memories)]
+        origin = Origin(store, viewer, source)
+        found = [each for each in found if any(map(origin.made, each.memories))]
     return sorted(found, key=lambda finding: list(CHOICES).index(finding.kind))
 
 

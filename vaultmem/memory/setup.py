@@ -174,7 +174,7 @@ def overview(store: Store, viewer: Viewer) -> Overview:
         model=snapshot.model.name if snapshot.model else None,
         paused=store.is_paused,
         git=state,
-        uncommitted=len(store.writer.pending()),
+        uncommitted=len(store.writer.waiting()),
         problems=[*_setting_problems(store), *note_problems(store, viewer)],
     )
 

@@ -19,7 +19,7 @@ from vaultmem.repo.message import BATCH, REVERTS, Step, compose
 from vaultmem.repo.steps import Change
 
 # What a dream does unasked. Once undone, it is not done again.
-AUTOMATIC = {"adopt", "promote", "revise", "archive", "merge", "supersede", "dispute", "clear"}
+AUTOMATIC = {"heal", "adopt", "promote", "revise", "archive", "merge", "supersede", "dispute", "clear"}
 _FINAL = {"init", "erase", "sync"}
 _CLASHES = ".vaultmem/clashes/"
 _TIES = {"superseded_by", "valid_until", "disputed_by"}  # set in memories that no line of the message names

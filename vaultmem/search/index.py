@@ -120,7 +120,8 @@ class Index:
         notes = [Note(path, data) for path, data in versions.items() if _is_within_limits(data)]
         sources = [Source(note, note.date or self._earliest(note.path, when.timestamp())) for note in notes]
         if sources:
-            parts.append((self._build(sources, parts, 0), np.ones(len(sources), bool)))
+            segment = self._build(sources, parts, 0)
+            parts.append((segment, np.ones(segment.note_count, bool)))
         return Snapshot(parts, self.model)
 
     def _look(self, watcher: Watcher | None) -> tuple[Watcher | None, set[str] | None]:

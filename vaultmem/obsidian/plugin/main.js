@@ -9,7 +9,7 @@ const { homedir } = require("os");
 const { isAbsolute, join } = require("path");
 
 /**
- * @typedef {{text: string, path: string, line: number, status: string, reason: string | null}} Passage
+ * @typedef {{text: string, path: string, line: number, status: string, label: string, reason: string | null}} Passage
  * @typedef {Passage & {id: string | null, title: string, heading: string, date: string,
  *   pieces: [string, boolean][]}} Hit
  * @typedef {Passage & {id: string, created: string, valid_from: string | null, conflicts: Memory[],
@@ -17,7 +17,7 @@ const { isAbsolute, join } = require("path");
  * @typedef {{id: string, kind: string, reason: string, choices: string[], memories: Memory[]}} Finding
  * @typedef {{findings: Finding[], count: number, paused: boolean}} Review
  * @typedef {{changes: {action: string}[], notices: string[]}} Report
- * @typedef {{id: string, status: string, reason: string | null, why: string | null, layer: string,
+ * @typedef {{id: string, status: string, label: string, why: string | null, layer: string,
  *   source: string | string[] | null, confirmed: string | null, lifespan: string, original: string | null,
  *   private: boolean, replaced: Memory[], replaced_by: Memory | null, disputed_by: Memory[]}} Why
  * @typedef {{result?: any, error?: string, question?: string, warnings: string[]}} Reply
@@ -138,13 +138,18 @@ function addHead(parent, title, status) {
   return head;
 }
 
+/** What a result's label says beyond its status. @param {{status: string, label: string}} result */
+function caveat({ status, label }) {
+  return label === status ? "" : label;
+}
+
 /** @param {HTMLElement} parent @param {Hit} hit @param {string} detail */
 function addHit(parent, hit, detail) {
   const heading = hit.heading && hit.heading !== hit.title ? ` › ${hit.heading}` : "";
   const head = addHead(parent, (hit.title || "Memory") + heading, hit.status === "current" ? undefined : hit.status);
   const words = parent.createDiv("vaultmem-words");
   for (const [text, matches] of hit.pieces) matches ? words.createEl("mark", { text }) : words.appendText(text);
-  parent.createDiv({ cls: "vaultmem-detail", text: dotted(day(hit.date), detail) });
+  parent.createDiv({ cls: "vaultmem-detail", text: dotted(day(hit.date), caveat(hit), detail) });
   return head;
 }
 
@@ -286,7 +291,7 @@ class RelatedPane extends Pane {
     const card = this.contentEl.createDiv("vaultmem-card");
     addHead(card, "This memory", why.status);
     const facts = {
-      Status: capitalised(why.reason ?? ""),
+      Status: capitalised(caveat(why)),
       "Kept because": why.why,
       Lifespan: dotted(capitalised(why.layer), why.lifespan),
       Source: [why.source ?? []].flat().join(", "),
@@ -388,7 +393,7 @@ class RecallDialog extends obsidian.SuggestModal {
 
   /** @param {Hit} hit @param {HTMLElement} element */
   renderSuggestion(hit, element) {
-    addHit(element.createDiv("vaultmem-hit"), hit, dotted(hit.reason, hit.path));
+    addHit(element.createDiv("vaultmem-hit"), hit, hit.path);
   }
 
   /** @param {Hit} hit @param {MouseEvent | KeyboardEvent} event */
