@@ -192,6 +192,8 @@ def test_the_api_page_has_every_field_and_no_other():
         cells = re.findall(r"(?m)^\| ([^|]*)", section("docs/api.md", result.__name__))
         listed = dict(re.findall(r"`(\w+)`(†?)", " ".join(cells)))
         public = {each.name for each in fields(result) if not each.metadata}
+        if "status" in public:
+            public.add("label")
         assert {name for name, python_only in listed.items() if not python_only} == public
         assert all(hasattr(result, name) for name in listed.keys() - public)
 

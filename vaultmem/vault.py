@@ -292,7 +292,8 @@ class Vault:
     def sync(self, remote: str | None = None, *, ask: Callable[[str], object] | None = None) -> Report:
         """Commit, fetch, merge, dream and push. After an erasure this replaces the remote's history.
 
-        `ask` is called with a question before that, and may raise to stop it.
+        `ask` is called with a question before that, and may raise to stop it. A mass deletion is put to it too, and
+        is refused without it.
         """
         from vaultmem.memory.devices.sync import sync
 
@@ -300,13 +301,23 @@ class Vault:
         return sync(self.store, remote, ask)
 
     def erase(
-        self, id: str | None = None, *, text: str | None = None, scope: str | None = None, dry_run: bool = False
+        self,
+        id: str | None = None,
+        *,
+        text: str | None = None,
+        scope: str | None = None,
+        path: Folder | None = None,
+        dry_run: bool = False,
+        ask: Callable[[Report], object] | None = None,
     ) -> Report:
-        """Remove a memory, some words or a scope from the files and all of git's history. It cannot be undone."""
-        from vaultmem.memory.erasure.erase import erase
+        """Remove a memory, some words, a scope or a file from the vault and all of git's history, for good.
+
+        `ask` is called with the preview first, and may raise to stop it.
+        """
+        from vaultmem.memory.erasure.erase import Target, erase
 
         self.viewer.require_owner("Erasing")
-        return erase(self.store, id, text, scope, dry_run)
+        return erase(self.store, Target(id, text, scope, self._relative(path)), dry_run, ask)
 
     def pause(self) -> None:
         """Until `resume`, nothing is saved or captured on this machine, and agents get nothing."""

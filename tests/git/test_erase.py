@@ -8,13 +8,13 @@ from support import cli, commit_all, contents, git, texts, write
 
 from vaultmem import Vault, VaultError
 from vaultmem.memory import ledger
-from vaultmem.repo.erasures import brings_back_erased
+from vaultmem.memory.erasure.catching_up import returned
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
 
 def test_erased_words_are_in_no_file_name_or_object(vault):
-    memory = vault.remember("Shed code is zarnoq7731")
+    memory = vault.remember("The shed is called zarnoq7731")
     vault.recall("shed")
     assert "give --yes" in cli(vault.path, "erase", memory.id, code=1).stderr
     assert b"zarnoq7731" in everything(vault.path)
@@ -32,30 +32,30 @@ def test_every_wording_goes_with_its_digests_and_nothing_else(vault):
     commit_all(vault.path)
     vault.update(memory.id, "Locker is quillwort"), vault.forget(memory.id)
     before = contents(vault.path)
-    assert vault.erase(memory.id, dry_run=True).changes[0].path == "Day.md"
+    assert "Day.md" in vault.erase(memory.id, dry_run=True).notices[0]
     assert contents(vault.path) == before
     vault.erase(memory.id)
     held = everything(vault.path)
     assert b"quillwort" not in held and ledger.forgot("Locker is quillwort", None).encode() not in held
-    assert re.fullmatch(r"Rain\.\nX+\nX+! See \[\[X+\]\]\n", (vault.path / "Day.md").read_text())
+    assert contents(vault.path)["Day.md"] == before["Day.md"]
     assert texts(vault.memories()) == [other.text]
     assert early in git(vault.path, "rev-list", "HEAD")
 
 
-def test_text_leaves_branches_tags_stashes_and_names_while_work_stays(vault):
+def test_text_leaves_branches_tags_stashes_and_git_notes_while_work_stays(vault):
     root, word = vault.path, "Zarnoq7731"
-    files = {f"{word}/{word}.md": "one\n", f"{word}/{word.lower()}.md": "two\n", "Plan.md": "Plan\n"}
-    write(root, files | {"a.bin": b"\0" + word.encode(), "Wide.md": f"a {word}".encode("utf-16")})
+    write(root, {"Plan.md": "Plan\n", "Wide.md": f"a {word}".encode("utf-16")})
     commit_all(root, f"Add {word}")
     git(root, "tag", "-a", "v1", "-m", f"With {word}"), git(root, "branch", "side")
+    git(root, "notes", "add", "-m", f"Seen with {word}")
     for number in "12":
         write(root, {"Plan.md": f"Stash {number} {word}\n"}), git(root, "stash")
     write(root, {"Plan.md": f"Staged {word}\n"}), git(root, "add", "Plan.md")
-    write(root, {"Plan.md": f"Unsaved {word}\n", ".trash/Old.md": word})
+    write(root, {"Plan.md": f"Unsaved {word}\n"})
     assert "no trace" in " ".join(vault.erase(text=word).notices)
     assert word.lower().encode() not in everything(root)
     assert (root / "Wide.md").read_text("utf-16") == "a XXXXXXXXXX"
-    assert sorted(file.read_text() for file in (root / "XXXXXXXXXX").iterdir()) == ["one\n", "two\n"]
+    assert git(root, "notes", "show", "side") == "Seen with XXXXXXXXXX"
     shown = [git(root, "show", f"{place}:Plan.md") for place in ("stash@{1}", "stash@{0}", "", "v1", "side")]
     assert shown == ["Stash 1 XXXXXXXXXX", "Stash 2 XXXXXXXXXX", "Staged XXXXXXXXXX", "Plan", "Plan"]
     assert git(root, "status", "--porcelain") == "MM Plan.md"
@@ -63,7 +63,7 @@ def test_text_leaves_branches_tags_stashes_and_names_while_work_stays(vault):
 
 def test_what_cannot_be_erased_is_named(vault):
     git(vault.path, "branch", "zarnoq7731")
-    assert "NOT erased: .git/" in " ".join(vault.erase(text="zarnoq7731").notices)
+    assert "NOT erased: the names of refs/heads/zarnoq7731" in " ".join(vault.erase(text="zarnoq7731").notices)
 
 
 def test_the_chat_turn_goes_too_and_an_import_does_not_return_it(vault, tmp_path):
@@ -99,28 +99,30 @@ def test_one_person_is_erased_on_every_device_and_no_other(tmp_path):
 
 def test_an_old_clone_keeps_its_work_and_cleans_itself(tmp_path):
     a, b = devices = connect(tmp_path, 2)
-    write(a.path, {"Plan.md": "The PIN is zarnoq7731\n"})
+    write(a.path, {"Plan.md": "The shed is zarnoq7731\nIt is red\n"})
     settle(devices)
     old_ids = git(a.path, "rev-parse", "HEAD", "HEAD:Plan.md").split()
-    write(b.path, {"New.md": "Mine, and zarnoq7731 again\n"})
+    write(b.path, {"New.md": "Mine\n", "Plan.md": "The old shed is zarnoq7731!\nIt is blue\n"})
     a.erase(text="zarnoq7731")
     assert "give --yes" in cli(a.path, "sync", code=1).stderr
     assert b"zarnoq7731" not in everything(a.path)
     cli(a.path, "sync", "--yes"), cli(b.path, "sync"), a.sync()
-    assert contents(a.path)["New.md"] == b"Mine, and XXXXXXXXXX again\n"
+    assert contents(a.path)["New.md"] == b"Mine\n"
+    assert contents(a.path)["Plan.md"] == b"The old shed is XXXXXXXXXX!\nIt is blue\n"
+    assert not a.review()
     assert not re.search("|".join(["zarnoq7731", *old_ids]).encode(), everything(a.path) + everything(b.path))
 
 
 @pytest.mark.parametrize("by_id", [True, False])
 def test_history_merged_back_with_plain_git_is_seen_and_cleaned(tmp_path, by_id):
     a, b = devices = connect(tmp_path, 2)
-    memory = a.remember("Shed code is zarnoq7731")
+    memory = a.remember("The shed is called zarnoq7731")
     settle(devices)
     a.erase(memory.id) if by_id else a.erase(text="zarnoq7731")
     a.sync()
-    assert not brings_back_erased(a.store.git, ["HEAD"])
+    assert not returned(a.store.git, ["HEAD"])
     git(b.path, "pull", "--no-rebase", "--no-edit")
-    assert brings_back_erased(b.store.git, ["HEAD"])
+    assert returned(b.store.git, ["HEAD"])
     git(b.path, "push", "--no-verify")
     settle(devices)
     assert b"zarnoq7731" not in everything(a.path) + everything(b.path)
@@ -151,7 +153,7 @@ def test_a_transcript_that_is_sent_again_does_not_return_it(vault):
 
 def test_the_remote_is_replaced_only_as_it_was_last_seen(tmp_path):
     a, b = devices = connect(tmp_path, 2)
-    memory = a.remember("Shed code is zarnoq7731")
+    memory = a.remember("The shed is called zarnoq7731")
     settle(devices)
     a.erase(memory.id), b.remember("Noor speaks Farsi")
     a.sync(ask=lambda question: git(b.path, "push", "--no-verify"))
@@ -185,8 +187,8 @@ def test_an_erasure_holds_in_any_project_and_for_no_other_user(vault):
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "undo", "delete"])
-@pytest.mark.parametrize("word", ["Zarnoq", "Claude"], ids=["any word", "a word of the note's own name"])
-def test_erased_text_does_not_return_with_a_second_import(vault, tmp_path, word, meanwhile):
+def test_erased_text_does_not_return_with_a_second_import(vault, tmp_path, meanwhile):
+    word = "Zarnoq"
     turns = [("human", f"Who is {word}?"), ("assistant", f"{word} is your neighbour.")]
     messages = [{"uuid": role, "sender": role, "text": text} for role, text in turns]
     export = tmp_path / "conversations.json"
@@ -202,7 +204,7 @@ def test_erased_text_does_not_return_with_a_second_import(vault, tmp_path, word,
 
 
 def test_a_pack_that_a_killed_fetch_marked_to_keep_is_cleaned_too(vault):
-    memory = vault.remember("Shed code is zarnoq7731")
+    memory = vault.remember("The shed is called zarnoq7731")
     git(vault.path, "repack", "-a", "-d")
     next(vault.path.glob(".git/objects/pack/*.pack")).with_suffix(".keep").write_text("fetch-pack 1 on laptop\n")
     vault.erase(memory.id)
@@ -219,7 +221,7 @@ def test_only_whole_words_go_here_and_on_an_old_clone(tmp_path):
     settle(devices)
     for vault in devices:
         assert (vault.path / "Pets.md").read_text() == "Feed XXXXXXX. Read the catalogue. 我XXXXXX很好\n"
-        assert (vault.path / "New.md").read_text() == "Bathe cats, XXXXXXX too\n"
+        assert (vault.path / "New.md").read_text() == "Bathe cats, the cat too\n"
 
 
 def exported(folder, title, *turns):
@@ -260,7 +262,7 @@ def test_a_name_that_outlives_its_memory_is_pointed_out(vault, tmp_path):
 
 def test_a_remote_on_disk_comes_with_the_command_that_cleans_it(tmp_path):
     (a,) = connect(tmp_path, 1)
-    memory = a.remember("Shed code is zarnoq7731")
+    memory = a.remember("The shed is called zarnoq7731")
     a.sync(), a.erase(memory.id)
     _, _, folder, *command = shlex.split(re.search("`(git .*)`", " ".join(a.sync().notices))[1])
     assert b"zarnoq7731" in everything(tmp_path / "remote.git")

@@ -155,9 +155,9 @@ class Erase(Scenario):
     def prepare(self):
         super().prepare()
         self.word, self.day = f"qz{self.round:06}", f"Day {self.round}.md"
-        memory = self.vault.remember(f"Code {self.word}")
+        memory = self.vault.remember(f"Label {self.word}")
         self.what = {"id": memory.id} if self.round % 2 else {"text": self.word}
-        write(self.vault.path, {self.day: f"Kept.\nCode {self.word}\n"})
+        write(self.vault.path, {self.day: "Kept.\n" if self.round % 2 else f"Kept.\nLabel {self.word}\n"})
         self.vault.sync(), self.other.sync()
         write(self.vault.path, {"Draft.md": f"unsaved {self.round}\n"})
 
@@ -167,7 +167,7 @@ class Erase(Scenario):
     def assert_unharmed(self):
         super().assert_unharmed()
         assert Vault(self.vault.path).recall("unsaved")
-        assert re.fullmatch(r"Kept\.\n(Code qz\d{6}|[CodeX ]{13})\n", (self.vault.path / self.day).read_text())
+        assert re.fullmatch(r"Kept\.\n(Label (qz\d{6}|X{8})\n)?", (self.vault.path / self.day).read_text())
 
     def finish(self):
         root = self.vault.path

@@ -12,7 +12,6 @@ from vaultmem import Kind, Layer, Vault, VaultError, __version__
 from vaultmem.agents import replies
 from vaultmem.errors import nearest
 from vaultmem.memory import gate
-from vaultmem.memory.access import PAUSED
 from vaultmem.memory.evidence import find_note
 from vaultmem.memory.review import CHOICES
 from vaultmem.notes.sources import note_link
@@ -172,7 +171,7 @@ class Server(MCPServer[None]):
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None) -> Any:
         if self._tools.vault.store.is_paused:
-            raise ToolError(PAUSED)
+            raise ToolError(self._tools.vault.store.why_paused)
         if context and (client := context.session.client_params):
             self._tools.vault = self._tools.vault.for_agent(client.client_info.name)
         arguments = {key: value for key, value in arguments.items() if value is not None}

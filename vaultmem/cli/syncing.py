@@ -25,7 +25,7 @@ _MOST_SHOWN = 20
 def sync(remote: str | None, yes: bool) -> None:
     """Commit your edits, merge those of other devices, dream and push.
 
-    It asks only before it replaces the remote's history after an erasure.
+    It asks before a mass deletion, and before it replaces the remote's history after an erasure.
 
     \b
     Example:
@@ -42,13 +42,14 @@ def _briefly(done: Report) -> Iterator[str]:
 
 @click.command()
 @click.argument("id", required=False)
-@click.option("--text", help='Erase these whole words wherever they stand. "-" reads them from standard input.')
+@click.option("--text", help='Erase these whole words from the notes. "-" reads them from standard input.')
 @click.option("--scope", metavar="NAME", help="Erase all of one person, project or task.")
+@click.option("--path", metavar="FILE", help="Erase this file or folder, counted from the top of the vault.")
 @click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
 @yes_option
 @json_option
-def erase(id: str | None, text: str | None, scope: str | None, dry_run: bool, yes: bool) -> None:
-    """Remove a memory, words or a scope from all files and history.
+def erase(id: str | None, text: str | None, scope: str | None, path: str | None, dry_run: bool, yes: bool) -> None:
+    """Remove a memory, words, a scope or a file, with all its history.
 
     It shows what will go and asks first. It cannot be undone.
 
@@ -56,12 +57,20 @@ def erase(id: str | None, text: str | None, scope: str | None, dry_run: bool, ye
     Example:
       vaultmem erase k8pc5dv7 --dry-run
     """
-    vault, text = open_vault(), text and text_of([text])
-    if not (dry_run or yes) and (planned := vault.erase(id, text=text, scope=scope, dry_run=True)).changes:
-        click.echo("\n".join(display.report(planned)), err=wants_json())
+    shown: list[str] = []
+
+    def ask(preview: Report) -> None:
+        click.echo("\n".join(display.report(preview)), err=wants_json())
         ask_first("Erase this for good?", yes)
-        show(vault.erase(id, text=text, scope=scope), lambda done: display.report(replace(done, changes=[])))
-    else:
-        done = vault.erase(id, text=text, scope=scope, dry_run=dry_run)
-        done.notices += ["This was a dry run; nothing is erased."] * dry_run
-        show(done, display.report)
+        shown.extend(preview.notices)
+
+    def outcome(done: Report) -> Iterator[str]:
+        if shown:
+            done = replace(done, changes=[], notices=done.notices[len(shown) :])
+        return display.report(done, if_nothing="Erased.")
+
+    words = text and text_of([text])
+    done = open_vault().erase(id, text=words, scope=scope, path=path, dry_run=dry_run, ask=None if yes else ask)
+    if dry_run:
+        done.notices.append("This was a dry run; nothing is erased.")
+    show(done, outcome)

@@ -83,6 +83,10 @@ def refresh(repository: Repository, *arguments: str) -> None:
     is_same_commit = arguments[2:] == ("1",) and arguments[0] == arguments[1]
     if not is_same_commit and repository.prefix is not None and not repository.is_busy() and repository.vault:
         _open(repository.vault).refresh()
+        from vaultmem.memory import returned
+
+        if returned.hidden_paths(repository.vault) is not None:
+            say(returned.NOTICE)
 
 
 def pre_push(repository: Repository, remote: str = "", *_: str) -> bool:
@@ -101,12 +105,7 @@ def pre_push(repository: Repository, remote: str = "", *_: str) -> bool:
         fixes = dict.fromkeys(map(_way_out, leaks))
         _refuse(leaks, f"Nothing was pushed. {' '.join(fixes)}")
         return False
-    from vaultmem.repo.erasures import brings_back_erased
-
-    if repository.prefix == "" and brings_back_erased(repository.git, tips):
-        say("nothing was pushed, since this history holds what was erased. `vaultmem sync` cleans it.")
-        return False
-    return True
+    return bool(repository.prefix) or _is_whole_history(repository, tips)
 
 
 HOOKS: dict[str, Callable[..., bool | None]] = {
@@ -116,6 +115,24 @@ HOOKS: dict[str, Callable[..., bool | None]] = {
     "post-checkout": refresh,
     "pre-push": pre_push,
 }
+
+
+def _is_whole_history(repository: Repository, tips: list[str]) -> bool:
+    """Whether other devices can take these commits as they are. If not, it says why."""
+    git = repository.git
+    if git.text("ls-files", "--others", "--exclude-standard", "--", ".vaultmem/clashes"):
+        say("nothing was pushed, since a merge left a question that is in no commit. `vaultmem sync` sends it too.")
+        return False
+    from vaultmem.repo.erasures import branch_tips, known_here
+
+    if not known_here(git, [*branch_tips(git), *tips]).lines:
+        return True
+    from vaultmem.memory.erasure.catching_up import returned
+
+    if returned(git, tips):
+        say("nothing was pushed, since this history holds what was erased. `vaultmem sync` cleans it.")
+        return False
+    return True
 
 
 def _may_dream(repository: Repository, vault: Path) -> bool:

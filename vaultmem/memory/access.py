@@ -10,7 +10,7 @@ import numpy as np
 from vaultmem.errors import VaultError, nearest, warn
 from vaultmem.language.words import fold
 from vaultmem.memory import ledger
-from vaultmem.memory.facets import prefixes
+from vaultmem.memory.audience import prefixes
 from vaultmem.memory.model import Kind, Layer, Memory, Status, When, as_date_or_time, choice, scope_of
 from vaultmem.memory.store import Store
 from vaultmem.notes.links import clean_tags, name_of
@@ -19,8 +19,6 @@ from vaultmem.notes.properties import as_list
 from vaultmem.search.arrays import Array, members
 from vaultmem.search.columns import Readers, Trait
 from vaultmem.search.snapshot import Snapshot
-
-PAUSED = "Memory is paused, so nothing is saved and agents get nothing. `vaultmem resume` switches it on."
 
 Several = str | Iterable[str]
 
@@ -108,7 +106,7 @@ def is_within(scope: str | None, outer: str | None) -> bool:
 def is_shut_out(store: Store, viewer: Viewer) -> bool:
     """While memory is paused only the owner reads, and every call says so."""
     if store.is_paused:
-        warn(PAUSED)
+        warn(store.why_paused)
         return not viewer.is_owner
     return False
 
@@ -125,7 +123,7 @@ def is_withheld(viewer: Viewer, memory: Memory) -> bool:
 def lookup(store: Store, viewer: Viewer, id: str, *, to_change: bool = False) -> Memory:
     """One that the viewer may not see gives the same error as one that does not exist."""
     if store.is_paused and not viewer.is_owner:
-        raise VaultError(PAUSED)
+        raise VaultError(store.why_paused)
     memory = store.by_id(str(id).strip())
     if not memory or not viewer.sees(memory) or is_withheld(viewer, memory):
         raise VaultError(f"No memory has the id {id!r:.80}. `list` and `recall` show the ids.")

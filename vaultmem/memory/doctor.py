@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from vaultmem.errors import VaultError, counted, nearest
-from vaultmem.memory import copies
+from vaultmem.memory import copies, returned
 from vaultmem.memory.access import OWNER
 from vaultmem.memory.lost_settings import LOST
 from vaultmem.memory.setup import index, note_problems
@@ -57,6 +57,8 @@ def _git(store: Store) -> Check:
             problems.append(
                 f"{waiting} writes are saved but not committed. `vaultmem dream` commits them, or says why not."
             )
+        if returned.hidden_paths(store.root) is not None:
+            problems.append(returned.NOTICE)
         return Check("git", git.text("--version"), problems)
     except VaultError as error:
         return Check("git", "cannot be run", [str(error)])

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from vaultmem.errors import VaultError, warn
-from vaultmem.memory import ledger, lost_settings
+from vaultmem.memory import ledger, lost_settings, returned
 from vaultmem.memory.catalogue import Catalogue, CorrectedIndex, audience_by_sources, corrected
 from vaultmem.memory.facets import Describer, memory_keys
 from vaultmem.memory.model import Memory, When, as_time
@@ -44,7 +44,7 @@ class Store:
         self.lock = threading.RLock()
         self.writer = Writer(root, self.clock)
         self.snapshot = Catalogue(Snapshot([], None))
-        self._corrected_for: tuple[Snapshot, frozenset[str]] | None = None
+        self._corrected_for: tuple[Snapshot, frozenset[str], list[str] | None] | None = None
         self._obsidian_files: list[str] = []
         self._has_lost_settings = self._had_settings = False
         self.ledger: frozenset[str] = frozenset()
@@ -67,6 +67,12 @@ class Store:
     def is_paused(self) -> bool:
         """Lost settings pause memory too: agents get nothing, and nothing is saved with too wide an audience."""
         return self.has_lost_settings or (self.writer.local / "paused").exists()
+
+    @property
+    def why_paused(self) -> str:
+        if self.has_lost_settings:
+            return f"{lost_settings.LOST} Memory is paused until `vaultmem init` has settled that."
+        return "Memory is paused, so nothing is saved and agents get nothing. `vaultmem resume` switches it on."
 
     @property
     def has_lost_settings(self) -> bool:
@@ -92,9 +98,10 @@ class Store:
             self.ledger = ledger.parse(self.writer.read(ledger.PATH))
             self._versions["ledger"] = ledger_version
         indexed = self.index.refresh()
-        if (indexed, self.ledger) != self._corrected_for:
-            self.snapshot = corrected(self, indexed)
-            self._corrected_for = indexed, self.ledger
+        hidden = returned.hidden_paths(self.root)
+        if (indexed, self.ledger, hidden) != self._corrected_for:
+            self.snapshot = corrected(self, indexed) if hidden is None else self._without(indexed, hidden)
+            self._corrected_for = indexed, self.ledger, hidden
         self.unwritable = set(map(self.snapshot.path, self.snapshot.notes_with("unwritable").tolist()))
         found = (self._timelines, self._rows_by_key, self._by_row)
         for cache in (*found, self._written, self._written_paths, self._written_keys):
@@ -176,7 +183,7 @@ class Store:
         self.settings, self.machine = Settings.load(self.root), Machine.load()
         self.describer = Describer(self.settings)
         if self.has_lost_settings:
-            warn(f"{lost_settings.LOST} Memory is paused until `vaultmem init` has settled that.")
+            warn(self.why_paused)
         elif self.settings.private:
             lost_settings.witness(self.root)
         model = find_model(self.machine.models, download=self._download, retry=retry_model)
@@ -185,6 +192,11 @@ class Store:
         self.index = CorrectedIndex(self.root, excluded, model, self.describer, self.describer.rules, first_commits)
         self.index.correct = partial(corrected, self)
         self._versions["settings"] = version
+
+    def _without(self, indexed: Snapshot, returned_paths: list[str]) -> Catalogue:
+        warn(returned.NOTICE)
+        others = indexed.live & ~indexed.mask(*(f"path={path}" for path in returned_paths))
+        return self.index.with_versions(indexed, others, {}, self.now)
 
     def _settings_version(self) -> object:
         if (top := self._version("")) != self._versions.get("top"):

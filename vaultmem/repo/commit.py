@@ -17,6 +17,8 @@ from vaultmem.repo.steps import FOLDER as STEPS_FOLDER
 SIGNING_SECONDS = 30
 _USER_IS_COMMITTING = "a `git commit` is under way; finish or abort it"
 _MOST_ARGUMENTS = 50  # for more paths, git lists them all
+# Markers of a git step of ours: under the vault's lock, and in a sync while other writers may come in.
+WITH_LOCK, WITHOUT_LOCK = "in-git", "in-git-for-sync"
 
 
 def commit_paths(git: Git, paths: list[str], message: str, when: datetime) -> str | None:
@@ -87,9 +89,9 @@ def commit_tree(git: Git, tree: str, parents: list[str], message: str, when: dat
 
 
 @contextmanager
-def owning_locks(git: Git) -> Iterator[None]:
+def owning_locks(git: Git, name: str = WITH_LOCK) -> Iterator[None]:
     """Wrap one quick git step that takes locks. If we are killed in it, `remove_own_locks` knows them for ours."""
-    marker = own_folder(git.root, "local") / "in-git"
+    marker = own_folder(git.root, "local") / name
     marker.unlink(missing_ok=True)
     marker.touch()
     try:
@@ -101,9 +103,9 @@ def owning_locks(git: Git) -> Iterator[None]:
     marker.unlink()
 
 
-def remove_own_locks(git: Git) -> None:
+def remove_own_locks(git: Git, name: str = WITH_LOCK) -> None:
     """Call with the vault's lock held. A git lock is ours if it was made just after a marker that outlived us."""
-    marker = git.root / ".vaultmem/local/in-git"
+    marker = git.root / ".vaultmem/local" / name
     if not marker.exists():
         return
     began = marker.stat().st_mtime

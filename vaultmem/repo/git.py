@@ -112,6 +112,7 @@ class Git:
         guard = ("-c", "safe.bareRepository=explicit") if (self.root / ".vaultmem").exists() else ()
         variables = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **(env or {})}
         process = self._start(["git", *_OPTIONS, *guard, *arguments], variables)
+        command = next(word for word in arguments if word != "-c" and "=" not in word)
         heard = None
         while True:
             try:
@@ -120,15 +121,15 @@ class Git:
             except subprocess.TimeoutExpired as waiting:
                 if waiting.stderr == heard:
                     process.kill()
-                    raise GitError(f"git {arguments[0]} gave no answer in {timeout} s") from None
+                    raise GitError(f"git {command} gave no answer in {timeout} s") from None
                 heard = waiting.stderr
         if process.returncode < 0:  # no `stderr`, which tells `owning_locks` that git could not tidy up
-            raise GitError(f"git {arguments[0]} was killed. Check the disk and memory, then try again.")
+            raise GitError(f"git {command} was killed. Check the disk and memory, then try again.")
         if check and process.returncode:
             said = errors.decode(errors="replace").strip()
             lines = [line.partition(":")[2] for line in said.split("\n") if line.startswith(("fatal:", "error:"))]
             cause = lines[0] if lines else said
-            raise GitError(f"git {arguments[0]} failed: {' '.join(cause.split())}", said)
+            raise GitError(f"git {command} failed: {' '.join(cause.split())}", said)
         return output
 
     def text(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> str:

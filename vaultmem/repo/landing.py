@@ -86,6 +86,15 @@ def set_entries(git: Git, entries: Mapping[str, Entry | None], index: Path | Non
     git.run("update-index", "-z", "--index-info", stdin=nul_joined(lines), env=env)
 
 
+def tree_with(git: Git, commit: str, entries: Mapping[str, Entry | None]) -> str:
+    """A commit's tree with some files replaced or removed."""
+    with scratch(git.root, "tree") as folder:
+        env = {"GIT_INDEX_FILE": str(folder / "index")}
+        git.run("read-tree", commit, env=env)
+        set_entries(git, entries, folder / "index")
+        return git.run("write-tree", env=env).decode().strip()
+
+
 @contextmanager
 def scratch(root: Path, name: str) -> Iterator[Path]:
     """An empty folder within the vault, so that no words are left elsewhere if we are killed."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vaultmem.errors import VaultError, nearest
 from vaultmem.language.secrets import redact
-from vaultmem.repo.commit import owning_locks
+from vaultmem.repo.commit import WITHOUT_LOCK, owning_locks
 from vaultmem.repo.git import Git, GitError
 
 SILENT_SECONDS = 30
@@ -48,7 +48,7 @@ class Remote:
             self.branch = self._branch_there()
         options = ("--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--progress", "--", self.name)
         try:
-            with owning_locks(self.git):
+            with owning_locks(self.git, WITHOUT_LOCK):
                 _talk(self.git, self.name, self.ssh, "fetch", *options, f"+refs/heads/{self.branch}:{self.tracking}")
         except GitError as error:
             if "couldn't find remote ref" not in error.stderr:
@@ -60,8 +60,22 @@ class Remote:
     def push(self, commit: str, *, replacing: str | None = None) -> None:
         lease = [f"--force-with-lease=refs/heads/{self.branch}:{replacing}"] if replacing else []
         options = (*lease, "--no-follow-tags", "--recurse-submodules=no", "--progress", "--", self.name)
-        with owning_locks(self.git):
+        with owning_locks(self.git, WITHOUT_LOCK):
             _talk(self.git, self.name, self.ssh, "push", *options, f"{commit}:refs/heads/{self.branch}")
+
+    def push_large_files(self, commit: str) -> None:
+        """Git LFS does this in a hook, and our commands run none."""
+        _talk(self.git, self.name, self.ssh | {"GIT_LFS_FORCE_PROGRESS": "1"}, "lfs", "push", self.name, commit)
+
+    def newest(self) -> str | None:
+        """The remote's newest commit, which is not fetched."""
+        ref = f"refs/heads/{self.branch}"
+        listed = _talk(self.git, self.name, self.ssh, "ls-remote", "--", self.name, ref).splitlines()
+        return next((commit for commit, name in map(str.split, listed) if name == ref), None)
+
+    def track(self, commit: str) -> None:
+        with owning_locks(self.git, WITHOUT_LOCK):
+            self.git.run("update-ref", self.tracking, commit)
 
     def other_refs(self) -> list[str]:
         listed = _talk(self.git, self.name, self.ssh, "ls-remote", "--refs", "--", self.name).split()[1::2]
@@ -70,7 +84,7 @@ class Remote:
     def become_upstream(self) -> None:
         key = f"branch.{(self.git.branch or '').removeprefix('refs/heads/')}"
         if not self.is_upstream and self.git.text("config", f"{key}.remote", check=False) in ("", self.name):
-            with owning_locks(self.git):
+            with owning_locks(self.git, WITHOUT_LOCK):
                 self.git.run("config", f"{key}.merge", f"refs/heads/{self.branch}")
                 self.git.run("config", "--", f"{key}.remote", self.name)
 
@@ -110,7 +124,11 @@ def _talk(git: Git, name: str, ssh: dict[str, str], *arguments: str) -> str:
         telling = r"(?m)^(?:remote: (?:error|fatal)|ssh:|fatal:|error:| ! |.*Permission denied|Host key).*"
         cause = next(iter(re.findall(telling, error.stderr.replace("\r", "\n"))), str(error))
         cause = " ".join(re.sub(r"^(?:fatal|error):|^ ! |\b[0-9a-f]{40,} -> ", "", cause).split()).rstrip(".:")
-        is_refused = re.search(_REFUSED, cause)
-        fix = "Check that `git push` works without a prompt" if is_refused else "Check the address and the network"
-        said = f"The remote {name} {'refused you' if is_refused else 'failed'} ({cause[:200]}). {fix}; nothing is lost."
+        if re.search(_REFUSED, cause):
+            outcome, fix = "refused you", "Check that `git push` works without a prompt"
+        elif "[remote rejected]" in error.stderr:
+            outcome, fix = "declined the push", "Check its rules for this branch"
+        else:
+            outcome, fix = "failed", "Check the address and the network"
+        said = f"The remote {name} {outcome} ({cause[:200]}). {fix}; nothing is lost."
         raise GitError(re.sub(r"(?<=://)[^/\s]*@", "", said), error.stderr) from error

@@ -11,7 +11,7 @@ from vaultmem.language.plans import pin_dates
 from vaultmem.language.statements import ASKED, Statement, off_the_record, statements
 from vaultmem.language.words import digest, plain
 from vaultmem.memory import ledger
-from vaultmem.memory.access import PAUSED, Viewer
+from vaultmem.memory.access import Viewer
 from vaultmem.memory.chats import transcripts
 from vaultmem.memory.dream import dream_if_due
 from vaultmem.memory.model import Kind, Layer, Memory, as_time
@@ -61,7 +61,7 @@ def capture(
     chat = transcripts.as_kept(Chat("captured", "", "", None, turns))
     at_work = viewer.narrowed(project) if project else viewer
     if store.is_paused:
-        warn(PAUSED)
+        warn(store.why_paused)
         return []
     if not dry_run:
         dream_if_due(store)

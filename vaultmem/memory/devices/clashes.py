@@ -44,8 +44,24 @@ class Clash(NamedTuple):
         return {LINES: self.first + self.last, PROPERTY: self.first}.get(self.kind, "").rstrip("\n")
 
     def as_file(self) -> tuple[str, bytes]:
+        return f"{FOLDER}/{os.urandom(4).hex()}.json", self.render()
+
+    def render(self) -> bytes:
         text = json.dumps(self._asdict(), ensure_ascii=False, indent=1) + "\n"
-        return f"{FOLDER}/{os.urandom(4).hex()}.json", text.encode(errors="surrogateescape")
+        return text.encode(errors="surrogateescape")
+
+
+def parse(data: bytes) -> Clash | None:
+    """None for what is no clash, since anyone may have written the file."""
+    try:
+        fields = json.loads(data)
+        return Clash(*(str(fields[name]) for name in Clash._fields if name in fields))
+    except (ValueError, TypeError, RecursionError):
+        return None
+
+
+def is_question(path: str) -> bool:
+    return path.startswith(f"{FOLDER}/")
 
 
 def copy_name(path: str) -> str:
@@ -57,9 +73,10 @@ def still_open(store: "Store") -> dict[str, Clash]:
     """By id. Editing the place by hand settles a clash too."""
     found = {}
     for file in sorted((store.root / FOLDER).glob("*.json")):
-        with suppress(ValueError, TypeError, RecursionError, VaultError):  # anyone may have written it
-            fields = json.loads(store.writer.read(f"{FOLDER}/{file.name}") or b"")
-            clash = Clash(*(str(fields[name]) for name in Clash._fields if name in fields))
+        with suppress(ValueError, VaultError):  # its path may be none of the vault's
+            clash = parse(store.writer.read(f"{FOLDER}/{file.name}") or b"")
+            if not clash:
+                continue
             data = store.writer.read(clash.path)
             if clash.kind == COPY:
                 is_copy = re.sub(r" \(conflict \w{6}\)(?=[^/]*$)", "", clash.last) == clash.path != clash.last

@@ -1,19 +1,18 @@
 """Two lines of history as one commit. It is made from trees, so there is never a merge in progress."""
 
 import os
-from collections.abc import Iterator
 from datetime import datetime
 
 from vaultmem.errors import VaultError
 from vaultmem.memory import ledger
 from vaultmem.memory.devices.clashes import COPY, DELETED, Clash, copy_name
+from vaultmem.memory.devices.forgetting import Side, captured_in_vain, was_said_again
 from vaultmem.memory.devices.merging import is_upkeep, merged
-from vaultmem.memory.model import FOLDER, scope_of
-from vaultmem.notes.note import Note
+from vaultmem.memory.model import FOLDER
 from vaultmem.repo.commit import commit_tree
 from vaultmem.repo.diffs import FILE, Changes, Entry, changes
 from vaultmem.repo.git import NO_OBJECT, Git
-from vaultmem.repo.landing import refuse_unsafe, scratch, set_entries
+from vaultmem.repo.landing import refuse_unsafe, tree_with
 from vaultmem.repo.message import compose
 
 Entries = dict[str, Entry | None]
@@ -34,15 +33,16 @@ def joined(git: Git, head: str | None, other: str, now: datetime) -> str:
         our_path, their_path = our_moves.get(path, path), their_moves.get(path, path)
         target = our_path if their_path == path else their_path
         result |= dict.fromkeys((path, our_path, their_path))
-        result |= _both(git, target, ours[path][0], ours[our_path][1], theirs[their_path][1])
-    result |= dict.fromkeys([*_forgotten(git, ours, theirs), *_forgotten(git, theirs, ours)])
+        old, our_file, their_file = ours[path][0], ours[our_path][1], theirs[their_path][1]
+        if not their_file and was_said_again(git, old, Side(head, our_path), Side(other, path)):
+            result[target] = our_file
+        elif not our_file and was_said_again(git, old, Side(other, their_path), Side(head, path)):
+            result[target] = their_file
+        else:
+            result |= _both(git, target, old, our_file, their_file)
+    result |= dict.fromkeys([*captured_in_vain(git, ours, theirs), *captured_in_vain(git, theirs, ours)])
     _refuse_file_as_folder({path: after for path, (_, after) in ours.items()} | result)
-    with scratch(git.root, "join") as folder:
-        env = {"GIT_INDEX_FILE": str(folder / "index")}
-        git.run("read-tree", head, env=env)
-        set_entries(git, result, folder / "index")
-        tree = git.run("write-tree", env=env).decode().strip()
-    return commit_tree(git, tree, [head, other], compose(["sync"], []), now)
+    return commit_tree(git, tree_with(git, head, result), [head, other], compose(["sync"], []), now)
 
 
 def _both(git: Git, path: str, base: Entry | None, ours: Entry | None, theirs: Entry | None) -> Entries:
@@ -76,19 +76,6 @@ def _moves(side: Changes, other: Changes) -> dict[str, str]:
     gone = {key(path, before): path for path, (before, after) in side.items() if before and not after}
     moves = {path: added[each] for each, path in gone.items() if each in added and path in other}
     return {path: new for path, new in moves.items() if new not in other or not other[path][1]}
-
-
-def _forgotten(git: Git, side: Changes, other: Changes) -> Iterator[str]:
-    """What one device captured from a chat while the other forgot the same statement."""
-    if ledger.PATH not in other:
-        return
-    old, new = map(ledger.parse, _read(git, *other[ledger.PATH]))
-    added = {path: after for path, (before, after) in side.items() if not before and path.startswith(f"{FOLDER}/")}
-    for path, data in zip(added, _read(git, *added.values()), strict=True):
-        note = Note(path, data)
-        is_captured = "turn" in note.properties and path not in other
-        if is_captured and ledger.forgot(note.body.strip(), scope_of(note.properties)) in new - old:
-            yield path
 
 
 def _refuse_file_as_folder(entries: Entries) -> None:

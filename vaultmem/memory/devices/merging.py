@@ -12,9 +12,12 @@ from pathlib import Path
 from vaultmem.errors import VaultError
 from vaultmem.memory import ledger
 from vaultmem.memory.devices.clashes import DELETED, LINES, PROPERTY, Clash
+from vaultmem.memory.devices.forgetting import vouched_since
+from vaultmem.memory.erasure.masked import with_masks_of
 from vaultmem.memory.model import FOLDER, TIMES, flag, id_from, layer_of, longer, moment
+from vaultmem.memory.names import path_for
 from vaultmem.notes.note import Note
-from vaultmem.notes.paths import inside, replace_file, slug
+from vaultmem.notes.paths import inside, replace_file
 from vaultmem.notes.properties import NewValue, as_list, as_text
 from vaultmem.repo.commit import owning_locks
 from vaultmem.repo.erasures import RECORD
@@ -25,7 +28,7 @@ _LISTS = {"about", "tags", "aliases", "source", "turn", "merged", "disputed_by"}
 _LATEST_WINS = {"confirmed", "said", "modified", "updated"}
 # What vaultmem sets by itself. Either device's value will do, and none of it outweighs a `forget`.
 _UPKEEP = {"id", "created", "confirmed", "valid_until", "superseded_by", "disputed_by", "original", "merged", "stale"}
-_UPKEEP |= {"turn", "source", "source_hash", "days_said", "layer", "why"}
+_UPKEEP |= {"turn", "source", "source_hash", "days_said", "layer", "why", "retired"}
 _ATTRIBUTE = b"*.md merge=vaultmem\n"
 
 Files = dict[str, bytes]
@@ -78,10 +81,11 @@ def is_upkeep(path: str, base: bytes, changed: bytes) -> bool:
 
 
 def _is_reworded(base: Note, note: Note) -> bool:
-    """By a person, and not by a dream that put a plan into the past."""
+    """By a person, and not by a dream that put a plan into the past or took that back."""
     original = note.properties.get("original")
     is_revised = original and not base.properties.get("original") and original == base.body.strip()
-    return note.body.strip() != base.body.strip() and not is_revised
+    is_restored = note.body.strip() == base.properties.get("original")
+    return note.body.strip() != base.body.strip() and not (is_revised or is_restored)
 
 
 def _merged_note(git: Git, base: Note, first: Note, last: Note, *, splits: bool) -> Files:
@@ -99,13 +103,21 @@ def _merged_note(git: Git, base: Note, first: Note, last: Note, *, splits: bool)
             id = id_from(int.from_bytes(os.urandom(8)))
             twin = note.edited({"id": id, "merged": None, "disputed_by": None})
             note = note.edited({"disputed_by": sorted({id, *as_list(note.properties.get("disputed_by"))})})
-            name = f"{path.rpartition('/')[0]}/{slug(last.body)}-{id}.md".replace("/-", "/")
+            name = path_for(path.rpartition("/")[0], id, last.body, is_private=flag(note.properties, "private"))
             pair = [(path, _like(note, _head(note) + first.body)), (name, _like(twin, _head(twin) + last.body))]
             return dict([*pair, *map(Clash.as_file, clashes)])
         clashes += in_body
-    if flag(note.properties, "forgotten") and any(not flag(each.properties, "forgotten") for each in reworded):
+    revived = [*reworded, *(each for each in (first, last) if _is_said_since_forgotten(each, base, note))]
+    if flag(note.properties, "forgotten") and any(not flag(each.properties, "forgotten") for each in revived):
         note, clashes = note.edited({"forgotten": None}), [*clashes, Clash(path, DELETED)]
     return dict([(path, _like(note, _head(note) + body)), *map(Clash.as_file, clashes)])
+
+
+def _is_said_since_forgotten(note: Note, base: Note, joined: Note) -> bool:
+    """`forgotten` holds only a day, so on that day itself a person decides."""
+    forgotten = moment(joined.properties, "forgotten")
+    said = vouched_since(base, note)
+    return bool(forgotten and said and said.date() >= forgotten.date())
 
 
 def _with_properties(base: Note, first: Note, last: Note) -> tuple[Note, list[Clash]]:
@@ -198,19 +210,26 @@ def _seconds(note: Note, key: str) -> float:
     return when.timestamp() if when else 0
 
 
-def _drive(base: str, ours: str, theirs: str, path: str) -> None:
+def _drive(base_file: str, our_file: str, their_file: str, path: str) -> None:
     """Git takes back one file only, so both wordings stay in it. A failure leaves the merge to git."""
     root = Path.cwd()
-    files = merged(Git(root), path, *(Path(name).read_bytes() for name in (base, ours, theirs)), splits=False)
+    base, ours, theirs = (Path(name).read_bytes() for name in (base_file, our_file, their_file))
+    # After an erasure the two sides share no base, and the masked line must not get the old one as a neighbour.
+    ours, theirs = with_masks_of(theirs, ours, base), with_masks_of(ours, theirs, base)
+    files = merged(Git(root), path, base, ours, theirs, splits=False)
     if files is None:
         sys.exit(1)
     result = files.pop(path)
+    # Only a merge names its other side so. A rebase or a revert would go on, and bury the clash in its commits.
+    is_merge = any(name.startswith("GITHEAD_") for name in os.environ)
+    if files and not is_merge:
+        sys.exit(1)
     for name, data in files.items():
         inside(root, name).parent.mkdir(parents=True, exist_ok=True)
         replace_file(root / name, data)
     if files:
         print(f"vaultmem: both sides changed {path!r}. Both versions are kept; see `vaultmem review`.")
-    replace_file(Path(ours), result)
+    replace_file(Path(our_file), result)
 
 
 if __name__ == "__main__":

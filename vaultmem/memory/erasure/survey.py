@@ -1,252 +1,170 @@
-"""Every place where erased words may be, the edits that remove them, and the making of those edits."""
+"""Every version of every file: in history and the stashes, staged, and on disk."""
 
 import os
-import re
-import shutil
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
-from vaultmem.errors import VaultError
 from vaultmem.memory import ledger
-from vaultmem.memory.access import clean_scope, is_within
-from vaultmem.memory.erasure.traces import Target, Traces, id_from_path, id_of, is_note, wordings
-from vaultmem.memory.model import FOLDER, layer_of, scope_of
-from vaultmem.memory.plan import Change, Report
+from vaultmem.memory.devices import clashes
+from vaultmem.memory.erasure.versions import MOST_BYTES, Version, is_note
 from vaultmem.memory.store import Store
-from vaultmem.notes.note import Note
-from vaultmem.notes.paths import is_offloaded, own_folder, replace_file
-from vaultmem.repo import erasures, landing, rewrite, writer
-from vaultmem.repo.diffs import SUBMODULE, Entry
-from vaultmem.repo.erasures import RECORD, Version
-from vaultmem.repo.masking import Mask
+from vaultmem.repo.git import nul_joined
+from vaultmem.repo.history import Blobs, Edit, File, History
+from vaultmem.repo.landing import PER_MACHINE
+from vaultmem.repo.refs import Refs
 
-DONE = "vaultmem-erased"  # in git's folder: the record as it was when this clone was last clean
-_MOST_BYTES = 200_000_000
+_MOST_SEARCHED = 20_000_000  # bytes of a file that is no note
 
 
 class Survey:
-    """Every version of every file: in history and the stashes, staged, and on disk."""
+    """It takes no lock. `notes`, and our own files that quote notes, are read; other files are known by name."""
 
     def __init__(self, store: Store) -> None:
-        self.store, git = store, store.git
-        self.refs, self.history = {}, {}
-        self.versions: dict[str, set[Version]] = {}  # by the commit that brought them
-        self.staged: dict[Version, str] = {}  # with their modes
-        if git.is_own:
-            if git.text("worktree", "list", "--porcelain").count("\nworktree ") or (git.folder / "shallow").exists():
-                raise VaultError(
-                    "An erasure cannot reach linked worktrees or a shallow clone."
-                    " Use `git worktree remove` or `git fetch --unshallow` first."
-                )
-            self.refs = rewrite.all_refs(git)
-            self.history = erasures.revisions_of(git, rewrite.commits_named(git, self.refs).values())
-            self.versions = erasures.versions_in(git, self.history.values())
-            for path, details in git.listing("ls-files", "--stage").items():
-                mode, blob, _ = details.split()
-                if mode != SUBMODULE:
-                    self.staged[Version(path, blob)] = mode
-        self.stored = list(dict.fromkeys(chain(*self.versions.values(), self.staged)))  # oldest first
-        data = dict(erasures.contents(git, (each for each in self.stored if is_note(each.path))))
+        self.store = store
+        git = store.git
+        self.refs = Refs(git) if git.is_own else None
+        self.history = History(git)
+        self.blobs = Blobs(git)
+        if self.refs:
+            self.history.read_edits(self.history.read(self.refs.tips))
+        self.edits = [edit for id in self.history.revisions for edit in self.history.edits[id]]
+        committed = [edit.after for edit in self.edits if edit.after]
+        self.stored = list(dict.fromkeys([*committed, *staged_files(store)]))  # oldest first
+        self.blobs.read_ahead((file for file in self.stored if is_read(file.path)), MOST_BYTES)
         self.unread: list[str] = []
-        self.on_disk = list(self._paths_on_disk())
-        past = [(each.path, data[each]) for each in self.stored if each in data]
-        self.present = {path: store.writer.read(path) or b"" for path in self.on_disk if is_note(path)}
-        self.notes = list(dict.fromkeys(reversed([*past, *self.present.items()])))  # newest first
+        self.on_disk = dict(self._files_on_disk())  # with their stamps
+        self.present = {path: self._read(path) for path in self.on_disk if is_read(path) and self._is_small(path)}
+        past = filter(None, map(self.version_of, reversed(self.stored)))
+        self.versions = list(dict.fromkeys([*self.present.values(), *past]))  # newest first
+        self.notes = [version for version in self.versions if is_note(version.path)]
 
-    def target(self, id: str | None, scope: str | None) -> Target:
-        if id is not None:
-            named = [Note(path, data) for path, data in self.notes if id.encode() in data or id_from_path(path) == id]
-            is_known = any(id in (id_of(note), *note.properties.get("merged", ())) for note in named)
-            paths = {note.path for note in named if id_from_path(note.path) == id and layer_of(note.properties)}
-            if not (is_known or paths or f"memory {id}" in ledger.parse(self.store.writer.read(RECORD))):
-                raise VaultError(f"No memory has or had the id {id!r:.80}. `list` and `history` show the ids.")
-            return Target({id} if is_known else set(), paths=set() if is_known else paths)
-        scope = clean_scope(scope or "")
-        ever = {path for path, data in self.notes if b"scope" in data.lower()}
-        newest: dict[str, Note] = {}
-        for note in (Note(path, data) for path, data in self.notes if path in ever):
-            newest.setdefault(id_of(note) or note.path, note)
-        own = [note for note in newest.values() if is_within(scope_of(note.properties), scope)]
-        return Target(scoped=set(filter(None, map(id_of, own))), paths={each.path for each in own if not id_of(each)})
+    @cached_property
+    def paths(self) -> set[str]:
+        """Of every file that there is or was."""
+        return {*self.on_disk, *(file.path for file in self.stored)}
 
-    def plan(self, traces: Traces) -> Report:
-        """Work out every edit, and say what a person needs to know of them."""
-        names = self._names(traces)
-        self.edits: dict[Version, tuple[str, bytes | None]] = {}  # in git: the new path, and the new bytes or None
-        self.spared: set[str] = set()  # files that hold the same words, and are another's
-        for version, data in erasures.contents(self.store.git, self.stored):
-            if (edit := self._edit(traces, version.path, names, data)) != (version.path, data):
-                self.edits[version] = edit
-        self.files: dict[str, tuple[bytes, str, bytes | None]] = {}  # on disk: the old bytes, then the same
-        for path in self.on_disk:
-            data = self.present.get(path) or self.store.writer.read(path) or b""
-            if (edit := self._edit(traces, path, names, data)) != (path, data):
-                self.files[path] = data, *edit
-        self.touched = {
-            id
-            for id, revision in self.history.items()
-            if not self.versions[id].isdisjoint(self.edits)
-            or (not revision.is_ours and traces.masked("", revision.message) != revision.message)
-        }
-        for version in self.edits:
-            if version in self.staged and is_offloaded(self.store.root / version.path):
-                raise VaultError(f"{version.path} holds the words, and is only in iCloud. Download it first.")
-        return self._report(traces)
+    @cached_property
+    def ignored(self) -> set[str]:
+        if not self.store.git.is_own:
+            return set()
+        asked = nul_joined([f"./{path}" for path in self.present])
+        return {path[2:] for path in self.store.git.items("check-ignore", "-z", "--stdin", stdin=asked, check=False)}
 
-    def _edit(self, traces: Traces, path: str, names: dict[str, str], data: bytes) -> tuple[str, bytes | None]:
-        name, cleaned = names[path], traces.cleaned(path, data)
-        if cleaned is not None and not path.startswith(".vaultmem/"):
-            self.spared |= {name} if traces.mask.finds(cleaned) or traces.mask.finds(os.fsencode(name)) else set()
-        return name, cleaned
+    def version_of(self, file: File) -> Version | None:
+        if is_read(file.path) and self.blobs.has_read(file):
+            return Version(file.path, self.blobs.read(file))
+        return None
 
-    def remaining(self) -> Iterator[tuple[str, bytes]]:
-        """Every version of the user's files as the plan leaves it."""
-        stored = erasures.contents(self.store.git, self.stored)
-        past = (self.edits.get(version, (version.path, data)) for version, data in stored)
-        present = (
-            self.files[path][1:] if path in self.files else (path, self.store.writer.read(path))
-            for path in self.on_disk
-        )
-        return ((path, data) for path, data in chain(past, present) if data and not path.startswith(".vaultmem/"))
+    def with_earlier(self, versions: Iterable[Version]) -> set[Version]:
+        """These, and the versions that they grew from, also under a name that the file had before."""
+        found = set(versions)
+        waiting = list(found)
+        while waiting:
+            later = waiting.pop()
+            for earlier in self._predecessors[later] - found:
+                is_another_memory = earlier.id and later.id and earlier.id not in later.ids
+                if not is_another_memory:
+                    found.add(earlier)
+                    waiting.append(earlier)
+        return found
 
-    def record_lines(self, traces: Traces) -> set[str]:
-        """What tells other devices of this erasure. A note without an id is known by its commit and its size."""
-        ids = traces.ids | traces.scoped
-        unnamed = {(note.path, note.data) for note in traces.removed if id_of(note) not in ids}
-        gone = [version for version, (_, data) in self.edits.items() if data is None]
-        sizes = {
-            each: len(data) for each, data in erasures.contents(self.store.git, gone) if (each.path, data) in unnamed
-        }
-        lines = {
-            f"note {self.history[id].label} {sizes[each]}"
-            for id in self.touched
-            for each in self.versions[id]
-            if each in sizes
-        }
-        return lines | {f"memory {id}" for id in traces.ids} | {f"scoped {id}" for id in traces.scoped}
+    def earlier_files(self, files: Iterable[File]) -> set[File]:
+        """The same as `with_earlier`, for files of any kind, which need not be read."""
+        edits_by_result = defaultdict(list)
+        for edit in self.edits:
+            edits_by_result[edit.after].append(edit)
+        found = set(files)
+        waiting = list(found)
+        while waiting:
+            for earlier in filter(None, map(self._grew_from, edits_by_result[waiting.pop()])):
+                if earlier not in found:
+                    found.add(earlier)
+                    waiting.append(earlier)
+        return found
 
-    def apply(self, traces: Traces, *, is_quiet: bool = False, has_leftovers: bool = False) -> list[str]:
-        """Make the planned edits, and give what a last scan found. `is_quiet` leaves out good news."""
+    def other_files(self) -> Iterator[Version]:
+        """Every version of the files that are no notes, one at a time."""
+        paths = defaultdict(list)
+        for file in self.stored:
+            if file.is_plain and not is_read(file.path):
+                paths[file.blob].append(file.path)
+        if paths:
+            for blob, data in self.store.git.each_blob(paths, _MOST_SEARCHED):
+                yield from (Version(path, data) for path in paths[blob])
+        for path, (size, _) in self.on_disk.items():
+            if not is_read(path) and size <= _MOST_SEARCHED:
+                yield self._read(path)
+            elif path not in self.present:
+                self.unread.append(path)
+
+    def stray_objects(self) -> Iterator[bytes]:
+        """The blobs and commits that no ref reaches: what was amended, unstaged, or on a deleted branch."""
+        if not self.refs:
+            return
         git = self.store.git
-        edits = {old: (path, None if data is None else git.store(data)) for old, (path, data) in self.edits.items()}
-        refs = {}
-        if git.is_own:  # first, since it changes nothing yet and is the likeliest to fail
-            refs = rewrite.rewritten(git, self.refs, self.history, self.touched, edits, partial(traces.masked, ""))
-        self._clean_files()
-        mask = traces.common_mask if self.spared else traces.mask
-        left = [path for path in self._paths_on_disk() if self._holds(mask, path)]
-        is_thorough = bool(edits) or not is_quiet
-        if git.is_own:
-            self._clean_git(edits, refs)
-            kept = {blob for _, blob in edits.values()} | {each.blob for each in self.stored if each not in edits}
-            if is_thorough:
-                left += rewrite.traces(git, mask, {each.blob for each in edits} - kept)
-            replace_file(git.folder / DONE, ledger.render(frozenset(erasures.known_here(git))) or b"")
-        notices = [f"Not searched: {', '.join(self.unread[:10])}."] if self.unread and is_thorough else []
-        if left:
-            where = f"{', '.join(left[:10])}{' and more' * (len(left) > 10)}"
-            return [*notices, f"NOT erased: {where}. Names of branches, tags and authors are yours to change."]
-        found = "no other trace" if has_leftovers else "no trace"
-        return notices if is_quiet else [*notices, f"A scan of the files and of every git object finds {found}."]
+        known = {file.blob for file in self.stored} | self.history.revisions.keys()
+        listed = git.text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype) %(objectname)")
+        stray = [id for kind, id in map(str.split, listed.splitlines()) if kind != "tree" and id not in known]
+        yield from (data for _, data in git.each_blob(stray, _MOST_SEARCHED))
 
-    def _clean_files(self) -> None:
-        changes = []
-        for path, (old, name, new) in self.files.items():
-            if name == path:
-                changes.append(writer.Change(path, old, new))
-            else:
-                changes += [writer.Change(path, old, None), writer.Change(name, None, new)]
-        self.store.writer.apply(changes, "erase", [], commits=False)
-        for path in self.files:
-            landing.remove_empty_folders(self.store.root, path)
-        self._discard_own_files()
+    @cached_property
+    def _predecessors(self) -> dict[Version, set[Version]]:
+        found = defaultdict(set)
+        for edit in self.edits:
+            earlier = self._grew_from(edit)
+            later_version = edit.after and self.version_of(edit.after)
+            earlier_version = earlier and self.version_of(earlier)
+            if later_version and earlier_version:
+                found[later_version].add(earlier_version)
+        for file in staged_files(self.store):
+            staged = self.version_of(file)
+            if staged and file.path in self.present:
+                found[self.present[file.path]].add(staged)
+        return found
 
-    def _clean_git(self, edits: rewrite.Edits, refs: dict[str, str]) -> None:
-        git = self.store.git
-        entries: dict[str, Entry | None] = {old.path: None for old in self.staged if old in edits}
-        for old, (path, blob) in edits.items():
-            if blob and old in self.staged:
-                entries[path] = Entry(self.staged[old], blob)
-        (git.folder / DONE).unlink(missing_ok=True)
-        landing.stage(git, entries)
-        rewrite.move_refs(git, self.refs, refs)
-        rewrite.purge(git)
+    def _grew_from(self, edit: Edit) -> File | None:
+        """A move counts only if it changed nothing. Notes from one template are alike enough to pass for moved."""
+        if edit.after and edit.moved_from and edit.moved_from.blob == edit.after.blob:
+            return edit.moved_from if self.blobs.size(edit.after) else None
+        return edit.before
 
-    def _holds(self, mask: Mask, path: str) -> bool:
-        return mask.finds(os.fsencode(path) + b"\n" + (self.store.writer.read(path) or b""))
-
-    def _discard_own_files(self) -> None:
-        self.store.configure()
-        self.store.index.discard()
-        for file in [*own_folder(self.store.root, "cache").iterdir(), self.store.writer.local / "scratch"]:
-            if file.name not in ("lock", ".gitignore"):
-                with suppress(FileNotFoundError):
-                    shutil.rmtree(file) if file.is_dir() and not file.is_symlink() else file.unlink()
-
-    def _paths_on_disk(self) -> Iterator[str]:
-        """Ignored ones too, such as the trash and short memories."""
-        root, self.unread = self.store.root, []
+    def _files_on_disk(self) -> Iterator[tuple[str, tuple[int, int]]]:
+        root = self.store.root
         for folder, folders, names in os.walk(root):
-            below = os.path.relpath(folder, root).replace(os.sep, "/") + "/"
-            below = below.removeprefix("./")
-            self.unread += [f"{below}.git"] if below and ".git" in folders else []
-            skipped = (".vaultmem/cache", ".vaultmem/local/scratch")
-            folders[:] = [name for name in folders if name != ".git" and below + name not in skipped]
+            prefix = f"{os.path.relpath(folder, root).replace(os.sep, '/')}/".removeprefix("./")
+            if prefix and ".git" in (*folders, *names):
+                self.unread.append(f"{prefix}.git")
+            folders[:] = [name for name in folders if name != ".git" and f"{prefix}{name}/" not in PER_MACHINE]
             for name in names:
-                file = root / below / name
-                if name == ".git" or (name == "lock" and below.startswith(".vaultmem/")):
-                    continue
-                is_plain = file.is_file() and not (file.is_symlink() or name.endswith(".icloud"))
-                if is_plain and file.stat().st_size <= _MOST_BYTES:
-                    yield below + name
-                else:
-                    self.unread.append(below + name)
+                file = root / prefix / name
+                if name.endswith(".icloud"):
+                    self.unread.append(prefix + name)
+                elif name != ".git" and file.is_file() and not file.is_symlink():
+                    yield prefix + name, stamp_of(self.store, prefix + name)
 
-    def _names(self, traces: Traces) -> dict[str, str]:
-        """Each path's new one. Two files that would get the same name at the same time are numbered."""
-        names = {path: traces.renamed(path) for path in sorted({*self.on_disk, *(each.path for each in self.stored)})}
-        sharing: dict[str, list[str]] = defaultdict(list)
-        for path, name in names.items():
-            sharing[name].append(path)
-        for name, paths in sharing.items():
-            if len(paths) > 1 and self._ever_together(paths):
-                stem, ending = os.path.splitext(name)
-                free = (
-                    new for number in range(1, len(names) + 2) if (new := f"{stem}~{number}{ending}") not in sharing
-                )
-                names |= {path: next(free) for path in paths if path != name}
-        return names
+    def _is_small(self, path: str) -> bool:
+        return self.on_disk[path][0] <= MOST_BYTES
 
-    def _ever_together(self, paths: list[str]) -> bool:
-        commits = [id for id, own in self.versions.items() if any(each.path in paths for each in own)]
-        places = (self.store.git.blobs([f"{commit}:{path}" for path in paths]) for commit in commits)
-        is_together_now = len(set(paths).intersection(self.on_disk)) > 1
-        return is_together_now or any(len(paths) - each.count(None) > 1 for each in places)
+    def _read(self, path: str) -> Version:
+        return Version(path, self.store.writer.read(path) or b"")
 
-    def _report(self, traces: Traces) -> Report:
-        """Other notes come first, since they are the surprise."""
-        others: dict[str, Change] = {}
-        own: dict[str, Change] = {}
-        for old, new in traces.changed:
-            is_there = old.path in self.present and self.present[old.path] == old.data
-            lines = [a.strip() for a, b in zip(old.text.split("\n"), new.text.split("\n"), strict=False) if a != b]
-            is_spoilt = old.body != new.body and not (traces.removed and re.search(r"[^\W_X]", new.body))
-            if is_there and is_spoilt and old.path.startswith(f"{FOLDER}/") and id_of(old):
-                others[old.path] = Change("drop", id_of(old), old.path, "a memory with these words", old.body.strip())
-            else:
-                reason = "holds the words" if is_there else "held the words"
-                others.setdefault(old.path, Change("mask", None, old.path, reason, "\n".join(lines[:5])[:1000]))
-        for note in traces.removed:
-            text = wordings(note)[0][:300]
-            own.setdefault(id_of(note) or note.path, Change("erase", id_of(note), note.path, "every version", text))
-        shown = {*others, *traces.paths}
-        for path in sorted({*self.files, *(each.path for each in self.edits)} - shown):
-            others[path] = Change("mask", None, path, "its name, its text or a digest")
-        report = Report([*others.values(), *own.values()])
-        if self.touched:
-            reason = f"{len(self.touched)} of its commits, and all later ones"
-            report.changes.append(Change("rewrite", None, "history", reason))
-        return report
+
+def is_read(path: str) -> bool:
+    return is_note(path) or path == ledger.PATH or clashes.is_question(path)
+
+
+def staged_files(store: Store) -> list[File]:
+    if not store.git.is_own:
+        return []
+    listing = store.git.listing("ls-files", "--stage")
+    return [File(path, *details.split()[:2]) for path, details in listing.items()]
+
+
+def stamp_of(store: Store, path: str) -> tuple[int, int]:
+    """A file's size and time, or zeros if it is gone."""
+    try:
+        status = (store.root / path).lstat()
+    except FileNotFoundError:
+        return 0, 0
+    return status.st_size, status.st_mtime_ns

@@ -11,7 +11,7 @@ import numpy as np
 from vaultmem.display import Readable, dated_label
 from vaultmem.errors import VaultError, printable
 from vaultmem.language.words import fold, plain
-from vaultmem.memory.access import PAUSED, Viewer, is_within
+from vaultmem.memory.access import Viewer, is_within
 from vaultmem.memory.finding.recall import Hit, View, check_query
 from vaultmem.memory.model import Kind
 from vaultmem.memory.store import Store
@@ -59,7 +59,8 @@ def context(
         raise VaultError(f"The budget is a number of tokens, not {budget!r}.")
     view = View(store, viewer.as_agent, memories_only=memories_only)
     if store.is_paused:
-        return Context(PAUSED, tokens=estimate_tokens(PAUSED)) if estimate_tokens(PAUSED) <= budget else Context()
+        tokens = estimate_tokens(store.why_paused)
+        return Context(store.why_paused, tokens=tokens) if tokens <= budget else Context()
     if query and query.strip():
         found = _answers(view, query)
         # What always applies comes first, but only in a block that there is a reason to give.
