@@ -1,7 +1,7 @@
 """Fit the ranker's one set of weights, and check it on conversations and questions left out of the fit.
 
 python bench/fit.py ../shared/data            # print the figures
-python bench/fit.py ../shared/data --write    # also replace vaultmem/search/weights.py
+python bench/fit.py ../shared/data --write    # also replace vaultmem/index/weights.py
 """
 
 import argparse
@@ -19,10 +19,10 @@ from fit_silence import fit_silence
 from measure_memory import unpack, write
 from measure_recall import Case, Place, Question, documents, load, locomo, longmemeval, score
 
-import vaultmem.search.weights
+import vaultmem.index.weights
 from vaultmem import Vault
-from vaultmem.memory.finding.recall import View
-from vaultmem.search.ranking import BY_DESIGN, rank
+from vaultmem.index.ranking import BY_DESIGN, rank
+from vaultmem.recall.hits import View
 
 FOLDS = 5
 SHRINKAGE = 2e-4
@@ -146,4 +146,4 @@ if __name__ == "__main__":
     for name, table in tables.items():
         source += f"\n{name} = {{\n" + "".join(f'    "{key}": {value:.2f},\n' for key, value in table.items()) + "}\n"
     if arguments.write:
-        Path(vaultmem.search.weights.__file__).write_text(source)
+        Path(vaultmem.index.weights.__file__).write_text(source)

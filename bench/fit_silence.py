@@ -11,9 +11,9 @@ from measure_memory import rows, unpack, write
 from measure_recall import Case, documents, load, locomo, longmemeval
 
 from vaultmem import Vault
-from vaultmem.memory.finding.recall import View
-from vaultmem.search.ranking import rank
-from vaultmem.search.relevance import evidence
+from vaultmem.index.ranking import rank
+from vaultmem.index.relevance import evidence
+from vaultmem.recall.hits import View
 
 # A group's name starts with "+" where context should speak. These count more than the others.
 _SHARES = {

@@ -22,9 +22,9 @@ import vaultmem
 from vaultmem import Vault
 from vaultmem.cli.app import app
 from vaultmem.memory.access import Filters
-from vaultmem.memory.doctor import Check
-from vaultmem.memory.setup import Indexed, Overview
 from vaultmem.settings import DEFAULT_MODELS, Machine, Settings
+from vaultmem.setup.doctor import Check
+from vaultmem.setup.setup import Indexed, Overview
 
 PAGES = ["README.md", "CHANGELOG.md", *sorted(f"docs/{page.name}" for page in (PROJECT / "docs").glob("*.md"))]
 RUN_ELSEWHERE = {("docs/chats.md", "python")}  # by tests/chats/test_builders_example.py
@@ -210,30 +210,30 @@ def test_the_settings_page_has_every_setting_and_variable():
 @pytest.mark.parametrize(
     ("what", "constant"),
     [
-        ("A note", "search.index.MAX_NOTE_BYTES"),
-        ("A note", "search.index.MAX_NOTE_LINES"),
+        ("A note", "index.index.MAX_NOTE_BYTES"),
+        ("A note", "index.index.MAX_NOTE_LINES"),
         ("A note's properties", "notes.properties.MAX_CHARACTERS"),
         ("A note's properties", "notes.properties.MAX_DEPTH"),
         ("A passage", "notes.passages.MAX_CHARACTERS"),
         ("A memory's text", "memory.arguments.MAX_TEXT"),
         ("A property given for a memory", "memory.arguments.MAX_PROPERTY"),
-        ("A query", "memory.finding.recall.MAX_QUERY"),
-        ("Keywords in a query", "search.query.MOST_TERMS"),
-        ("A text for `suggest`", "memory.finding.suggest.MAX_DRAFT"),
-        ("Passages behind a card", "memory.finding.entities.MOST_PASSAGES"),
-        ("Passages from `read`", "memory.finding.recall.MOST_READ"),
-        ("A memory checked for conflicts", "language.contradictions.MAX_LENGTH"),
+        ("A query", "recall.hits.MAX_QUERY"),
+        ("Keywords in a query", "index.query.MOST_TERMS"),
+        ("A text for `suggest`", "recall.suggest.MAX_DRAFT"),
+        ("Passages behind a card", "recall.entities.MOST_PASSAGES"),
+        ("Passages from `read`", "recall.hits.MOST_READ"),
+        ("A memory checked for conflicts", "text.contradictions.MAX_LENGTH"),
         ("Memories compared on one topic", "memory.conflicts.MOST_RIVALS"),
         ("An export", "notes.exports.MAX_EXPORT_BYTES"),
         ("An export", "notes.exports.MAX_RECORD_BYTES"),
-        ("Facts proposed by an import", "memory.chats.importing.MOST_PROPOSALS"),
-        ("Facts proposed by an import", "memory.chats.importing.RECENT_CHATS"),
+        ("Facts proposed by an import", "chats.importing.MOST_PROPOSALS"),
+        ("Facts proposed by an import", "chats.importing.RECENT_CHATS"),
         ("Hits for an agent", "agents.server.MOST_HITS"),
         ("A reply to an agent", "agents.replies.MOST_TOKENS"),
         ("Files in a commit", "hooks.events.MOST_FILES"),
-        ("A file checked for secrets", "repo.edits.MOST_BYTES"),
-        ("A silent remote, or signing a commit", "repo.remote.SILENT_SECONDS"),
-        ("A silent remote, or signing a commit", "repo.commit.SIGNING_SECONDS"),
+        ("A file checked for secrets", "git.edits.MOST_BYTES"),
+        ("A silent remote, or signing a commit", "git.remote.SILENT_SECONDS"),
+        ("A silent remote, or signing a commit", "git.commit.SIGNING_SECONDS"),
         ("Waiting for another writer", "locks.PATIENCE_SECONDS"),
     ],
 )

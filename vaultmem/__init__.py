@@ -9,14 +9,14 @@ from vaultmem.errors import VaultError
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
+    from vaultmem.history.audit import Event, Why
     from vaultmem.jupyter.frames import to_frame
-    from vaultmem.memory.audit import Event, Why
-    from vaultmem.memory.finding.context import Context
-    from vaultmem.memory.finding.entities import Entity
-    from vaultmem.memory.finding.recall import Hit
     from vaultmem.memory.model import Kind, Layer, Memory, Status
     from vaultmem.memory.plan import Report
     from vaultmem.memory.review import Finding
+    from vaultmem.recall.context import Context
+    from vaultmem.recall.entities import Entity
+    from vaultmem.recall.hits import Hit
     from vaultmem.vault import Vault
 
 __version__ = "0.1.0"
@@ -41,12 +41,12 @@ __all__ = [
 _HOMES = {
     "vault": ("Vault",),
     "jupyter.frames": ("to_frame",),
-    "memory.audit": ("Event", "Why"),
-    "memory.finding.context": ("Context",),
-    "memory.finding.entities": ("Entity",),
+    "history.audit": ("Event", "Why"),
+    "recall.context": ("Context",),
+    "recall.entities": ("Entity",),
     "memory.model": ("Kind", "Layer", "Memory", "Status"),
     "memory.plan": ("Report",),
-    "memory.finding.recall": ("Hit",),
+    "recall.hits": ("Hit",),
     "memory.review": ("Finding",),
 }
 

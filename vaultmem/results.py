@@ -7,7 +7,7 @@ from datetime import date
 from enum import Enum
 from typing import Any
 
-from vaultmem.language.words import is_unspaced, stem, words
+from vaultmem.text.words import is_unspaced, stem, words
 
 
 def as_data(result: Any) -> Any:

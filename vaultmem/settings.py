@@ -14,10 +14,10 @@ from typing import Any, TypeVar
 import webencodings
 
 from vaultmem.errors import VaultError, nearest, warn
-from vaultmem.language.words import fold
 from vaultmem.notes.exclusions import read_exclusions
 from vaultmem.notes.links import readable
 from vaultmem.notes.paths import inside, replace_file
+from vaultmem.text.words import fold
 
 FORMAT = 1
 CONFIG = ".vaultmem/config.toml"

@@ -16,18 +16,19 @@ from vaultmem.display import Listing
 from vaultmem.errors import VaultError
 from vaultmem.memory import evidence, gate
 from vaultmem.memory.access import OWNER, Filters, Several, Viewer, lookup, several
-from vaultmem.memory.finding.recall import Hit, View, list_memories, read_around
 from vaultmem.memory.model import Memory, When
-from vaultmem.memory.store import Store
+from vaultmem.recall.hits import Hit, View, list_memories, read_around
+from vaultmem.store.store import Store
+from vaultmem.sync.driver import install_driver, renew_driver
 
 if TYPE_CHECKING:
-    from vaultmem.memory.audit import Event, Why
-    from vaultmem.memory.doctor import Check
-    from vaultmem.memory.finding.context import Context
-    from vaultmem.memory.finding.entities import Entity
+    from vaultmem.history.audit import Event, Why
     from vaultmem.memory.plan import Plan, Report
     from vaultmem.memory.review import Finding
-    from vaultmem.memory.setup import Indexed, Overview
+    from vaultmem.recall.context import Context
+    from vaultmem.recall.entities import Entity
+    from vaultmem.setup.doctor import Check
+    from vaultmem.setup.setup import Indexed, Overview
 
 Folder = str | os.PathLike[str]
 
@@ -44,6 +45,7 @@ class Vault:
             raise VaultError(f"{self.path} is not a folder. Name one, or make it with `vaultmem init`.")
         self.store, self.viewer = Store(self.path, now, download), OWNER
         self.notices: list[str] = []
+        renew_driver(self.path)
 
     def __repr__(self) -> str:
         return f"Vault({str(self.path)!r})" + (f".scoped({self.scope!r})" if self.scope else "")
@@ -54,12 +56,12 @@ class Vault:
 
         With `from_url`, the vault in that git repository is brought here first.
         """
-        from vaultmem.memory import setup
-        from vaultmem.memory.devices import merging, sync
+        from vaultmem.setup import setup
+        from vaultmem.sync import sync
 
         store = Store(Path(path).expanduser().resolve(), now, download=False)
         notices = sync.join(store, from_url) + setup.init(store)
-        merging.install_driver(store.git)
+        install_driver(store.git)
         vault = cls(path, now)
         vault.notices = notices
         return vault
@@ -109,21 +111,21 @@ class Vault:
         self, query: str | None = None, budget: int = 1500, *, memories_only: bool = False, skip: Collection[str] = ()
     ) -> Context:
         """A block for a prompt, of at most `budget` tokens. With no query, the briefing for a new conversation."""
-        from vaultmem.memory.finding.context import context
+        from vaultmem.recall.context import context
 
         with self.store.lock:
             return context(self.store, self.viewer, query, budget, memories_only, skip)
 
     def suggest(self, text: str, k: int = 5, *, path: Folder | None = None) -> list[Hit]:
         """Notes that a draft or a diff touches, one hit each. Its own `path` and what it links are left out."""
-        from vaultmem.memory.finding.suggest import suggest
+        from vaultmem.recall.suggest import suggest
 
         with self.store.lock:
             return Listing(suggest(View(self.store, self.viewer), text, k, self._relative(path)))
 
     def about(self, name: str) -> Entity:
         """The card of a person, project or concept."""
-        from vaultmem.memory.finding.entities import about
+        from vaultmem.recall.entities import about
 
         with self.store.lock:
             return about(View(self.store, self.viewer), name)
@@ -223,7 +225,7 @@ class Vault:
 
         With a `project`, all of it goes to that scope below ours.
         """
-        from vaultmem.memory.chats.capture import capture
+        from vaultmem.chats.capture import capture
 
         with self.store.lock:
             kept = capture(self.store, self.viewer, messages, source, dry_run, project)
@@ -231,7 +233,7 @@ class Vault:
 
     def import_chats(self, path: Folder, *, dry_run: bool = False, private: bool = False) -> Report:
         """Turn a ChatGPT, Claude or Claude Code export into notes, and propose its best facts for review."""
-        from vaultmem.memory.chats.importing import import_chats
+        from vaultmem.chats.importing import import_chats
 
         with self.store.lock:
             report = import_chats(self.store, self.viewer, Path(path).expanduser(), dry_run, private)
@@ -263,14 +265,14 @@ class Vault:
 
     def why(self, id: str) -> Why:
         """A memory's source, the reason for keeping it, when it ends and what it replaced."""
-        from vaultmem.memory.audit import why
+        from vaultmem.history.audit import why
 
         with self._reading() as store:
             return why(store, self.viewer, id)
 
     def history(self, id: str | None = None) -> list[Event]:
         """The audit trail of one memory or of all, newest first."""
-        from vaultmem.memory.audit import history
+        from vaultmem.history.audit import history
 
         with self._reading() as store:
             return Listing(history(store, self.viewer, id))
@@ -283,7 +285,7 @@ class Vault:
 
     def undo(self, commit: str | None = None, *, source: Folder | None = None) -> Report:
         """Take back one of our commits, by default the last, or all that came from one source."""
-        from vaultmem.memory.undo import undo
+        from vaultmem.history.undo import undo
 
         with self._writing("undo", while_paused=True, dreams=False) as plan:
             undo(plan, commit, self._relative(source))
@@ -295,7 +297,7 @@ class Vault:
         `ask` is called with a question before that, and may raise to stop it. A mass deletion is put to it too, and
         is refused without it.
         """
-        from vaultmem.memory.devices.sync import sync
+        from vaultmem.sync.sync import sync
 
         self.viewer.require_owner("Syncing")
         return sync(self.store, remote, ask)
@@ -314,38 +316,38 @@ class Vault:
 
         `ask` is called with the preview first, and may raise to stop it.
         """
-        from vaultmem.memory.erasure.erase import Target, erase
+        from vaultmem.erase.erase import Target, erase
 
         self.viewer.require_owner("Erasing")
         return erase(self.store, Target(id, text, scope, self._relative(path)), dry_run, ask)
 
     def pause(self) -> None:
         """Until `resume`, nothing is saved or captured on this machine, and agents get nothing."""
-        from vaultmem.memory.setup import set_paused
+        from vaultmem.setup.setup import set_paused
 
         set_paused(self.store, self.viewer, True)
 
     def resume(self) -> None:
-        from vaultmem.memory.setup import set_paused
+        from vaultmem.setup.setup import set_paused
 
         set_paused(self.store, self.viewer, False)
 
     def index(self, *, rebuild: bool = False) -> Indexed:
         """Bring the index up to date now. Every query does so anyway."""
-        from vaultmem.memory.setup import index
+        from vaultmem.setup.setup import index
 
         with self.store.lock:
             return index(self.store, rebuild)
 
     def status(self) -> Overview:
-        from vaultmem.memory.setup import overview
+        from vaultmem.setup.setup import overview
 
         with self.store.lock:
             return gate.overview(self.viewer, overview(self.store, self.viewer))
 
     def doctor(self) -> list[Check]:
         """Check git, the hooks, the model, the index, the settings and the notes. Each fault comes with its fix."""
-        from vaultmem.memory.doctor import examine
+        from vaultmem.setup.doctor import examine
 
         self.viewer.require_owner("doctor")
         with self.store.lock:

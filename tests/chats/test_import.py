@@ -11,8 +11,8 @@ import pytest
 from support import SHARED_DATA, cli, cli_json, commit_all, contents, git, needs_shared_data, texts, write
 
 from vaultmem import Vault, VaultError
-from vaultmem.memory.chats import importing
-from vaultmem.memory.chats.transcripts import as_markdown
+from vaultmem.chats import importing
+from vaultmem.chats.transcripts import as_markdown
 from vaultmem.notes.chats import Turn
 from vaultmem.notes.exports import read_chats
 from vaultmem.notes.note import Note
@@ -209,7 +209,7 @@ def test_a_killed_import_is_finished_by_the_next(vault, export, tmp_path, monkey
     path = export(*many(12))
     dies_midway = f"""
 import os, vaultmem
-from vaultmem.memory.chats import importing
+from vaultmem.chats import importing
 importing.RECENT_CHATS = 4
 importing._Import.propose = lambda self: os._exit(9)
 vaultmem.Vault({str(vault.path)!r}, now={NOW!r}).import_chats({str(path)!r})

@@ -7,7 +7,7 @@ import pytest
 from support import commit_all, contents, git, texts, write
 
 from vaultmem import Vault, VaultError
-from vaultmem.repo.writer import Change, Overtaken
+from vaultmem.git.writer import FileWrite, Overtaken
 
 
 def committed(root):
@@ -108,7 +108,7 @@ def test_a_waiting_file_that_is_offloaded_or_becomes_a_link_is_not_committed(vau
     memory = vault.remember("Tea is at five")
     assert committed(root) == [memory.path]
     with pytest.raises(VaultError, match="iCloud"):
-        vault.store.writer.apply([Change(offloaded.path, None, b"new")], "import", [])
+        vault.store.writer.apply([FileWrite(offloaded.path, None, b"new")], "import", [])
 
 
 @pytest.mark.parametrize("folder", ["[x] *", "-rf", "new\nline", 'q"uote', ":(top)", os.fsdecode(b"caf\xe9"), " pad "])
@@ -132,5 +132,5 @@ def test_a_file_changed_since_it_was_read_stops_the_whole_write(vault, root):
     write(root, {"A.md": "a", "B.md": "edited"})
     before = contents(root)
     with pytest.raises(Overtaken, match=r"B\.md"):
-        vault.store.writer.apply([Change("A.md", b"a", b"new"), Change("B.md", b"b", None)], "update", [])
+        vault.store.writer.apply([FileWrite("A.md", b"a", b"new"), FileWrite("B.md", b"b", None)], "update", [])
     assert contents(root) == before

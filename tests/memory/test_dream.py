@@ -6,7 +6,7 @@ import pytest
 from support import commit_all, contents, git, texts, write
 
 from vaultmem import Vault
-from vaultmem.repo.writer import Writer
+from vaultmem.git.writer import Writer
 
 TRIP = "You are going to Singapore in July"
 

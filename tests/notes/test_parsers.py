@@ -10,12 +10,12 @@ import pytest
 import yaml
 
 from vaultmem.errors import VaultError, printable
+from vaultmem.git.message import Step, compose, steps_in
 from vaultmem.notes.links import Link, as_read, links_in, resolve
 from vaultmem.notes.note import Note
 from vaultmem.notes.passages import CUT, MAX_CHARACTERS
 from vaultmem.notes.paths import inside, slug
 from vaultmem.notes.sources import CodeSource, code_source, note_link
-from vaultmem.repo.message import Step, compose, steps_in
 
 SCRAPS = [
     *" \t\n:#-*&!|>'\"%@`[]{},?\\/.~=^\xa0\x85\u2028\ufeffé杭🦊",

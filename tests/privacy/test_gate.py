@@ -9,8 +9,8 @@ import pytest
 from support import cli, cli_json, commit_all, git, texts, write
 
 from vaultmem import Vault
-from vaultmem.language.asides import without_asides
 from vaultmem.results import as_data
+from vaultmem.text.asides import without_asides
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 # Each form of withheld text, with the word that must not get out.

@@ -5,8 +5,8 @@ import runpy
 
 from support import PROJECT
 
-from vaultmem.language.secrets import find_confidential
-from vaultmem.language.secrets.screening import may_be_confidential
+from vaultmem.text.secrets import find_confidential
+from vaultmem.text.secrets.screening import may_be_confidential
 
 FILLER = "The tide came in over the flats, and the café closed early. " * 20
 

@@ -17,9 +17,9 @@ import webencodings
 
 from vaultmem.agents.hooks import EVENTS, READING_EVENTS
 from vaultmem.errors import VaultError
-from vaultmem.memory.doctor import Check
 from vaultmem.notes.paths import replace_file
 from vaultmem.settings import user_folder
+from vaultmem.setup.doctor import Check
 
 _CLIENTS = ("claude-code", "claude-desktop", "cursor", "codex")
 _NAME = "vaultmem"

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from vaultmem.agents.projects import project_name
 from vaultmem.errors import VaultError, warn
-from vaultmem.language.messages import own_paragraphs, without_injected
-from vaultmem.language.words import digest
 from vaultmem.notes.paths import own_folder, replace_file
 from vaultmem.process import run_briefly
+from vaultmem.text.messages import own_paragraphs, without_injected
+from vaultmem.text.words import digest
 
 if TYPE_CHECKING:
     from vaultmem.vault import Vault
@@ -94,9 +94,9 @@ class Conversation:
 
 def _requests(messages: list[dict[str, object]]) -> list[str]:
     """Without pastes and all that capture withholds. Lasting statements are left to capture."""
-    from vaultmem.language.confidences import Said, has_gap, without_confidences
-    from vaultmem.language.statements import on_the_record, statements
-    from vaultmem.language.statements.withholding import tells_of_sensitive
+    from vaultmem.text.confidences import Said, has_gap, without_confidences
+    from vaultmem.text.statements import on_the_record, statements
+    from vaultmem.text.statements.withholding import tells_of_sensitive
 
     def is_passing(sentence: str) -> bool:
         if has_gap(sentence) or tells_of_sensitive(sentence):

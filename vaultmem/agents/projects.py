@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from vaultmem.language.words import digest, fold
-from vaultmem.repo.git import Git
+from vaultmem.git.runner import Git
+from vaultmem.text.words import digest, fold
 
 
 def project_name(folder: Path) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from vaultmem import Entity, Finding, Hit, Memory, Report, Why
 from vaultmem.display import dated_label
-from vaultmem.memory.finding.context import CLOSING, OPENING, estimate_tokens, inert
 from vaultmem.memory.ledger import finding_id
+from vaultmem.recall.context import CLOSING, OPENING, estimate_tokens, inert
 
 MOST_TOKENS = 8000
 _MOST_PER_SECTION = 8

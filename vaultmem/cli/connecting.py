@@ -63,7 +63,7 @@ def connect(client: str, project: Path | None, read_only: bool, remove: bool) ->
       vaultmem connect cursor --project ~/code/sombra
     """
     from vaultmem.agents import clients
-    from vaultmem.memory.setup import restore_settings
+    from vaultmem.setup.setup import restore_settings
 
     if client == "obsidian":
         from vaultmem.obsidian import install

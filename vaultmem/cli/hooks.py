@@ -12,7 +12,7 @@ from vaultmem import display
 from vaultmem.cli.common import json_option, open_vault, show
 
 if TYPE_CHECKING:
-    from vaultmem.repo.hooks import Standing
+    from vaultmem.git.hooks import Standing
 
 repo_option = click.option(
     "--repo",
@@ -43,7 +43,7 @@ def install(repo: Path | None, name: str | None) -> None:
     Example:
       vaultmem hooks install
     """
-    from vaultmem.repo import hooks
+    from vaultmem.git import hooks
 
     if name and not repo:
         raise click.UsageError("--name names a code repository, so it needs --repo.")
@@ -61,7 +61,7 @@ def uninstall(repo: Path | None) -> None:
     Example:
       vaultmem hooks uninstall
     """
-    from vaultmem.repo import hooks
+    from vaultmem.git import hooks
 
     folder = repo or open_vault().path
     hooks.uninstall(folder)
@@ -78,7 +78,7 @@ def status(repo: Path | None) -> None:
     Example:
       vaultmem hooks status
     """
-    from vaultmem.repo import hooks
+    from vaultmem.git import hooks
 
     show(hooks.standing(repo or open_vault().path), _standing)
 

@@ -14,8 +14,8 @@ from vaultmem.cli.common import has_terminal, json_option, open_vault, show, wan
 from vaultmem.errors import counted
 
 if TYPE_CHECKING:
-    from vaultmem.memory.doctor import Check
-    from vaultmem.memory.setup import Indexed, Overview
+    from vaultmem.setup.doctor import Check
+    from vaultmem.setup.setup import Indexed, Overview
 
 
 @click.command()
@@ -36,9 +36,9 @@ def init(ctx: click.Context, path: str | None, url: str | None, default: bool | 
       vaultmem init ~/notes --from git@example.org:you/notes.git
     """
     from vaultmem import Vault
-    from vaultmem.memory.lost_settings import LOST, SettingsLost
-    from vaultmem.memory.setup import renew_settings
     from vaultmem.settings import CONFIG, Machine
+    from vaultmem.setup.setup import renew_settings
+    from vaultmem.store.lost_settings import LOST, SettingsLost
 
     path = path or ctx.find_root().params["vault"] or os.environ.get("VAULTMEM_VAULT")
     if url and not path and os.listdir():

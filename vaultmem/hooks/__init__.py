@@ -20,11 +20,14 @@ def _run(hook: str = "", *arguments: str) -> int:
     try:
         from vaultmem.hooks.events import HOOKS
         from vaultmem.hooks.repository import Repository
+        from vaultmem.sync.driver import renew_driver
 
         if hook not in HOOKS:
             say(f"name a hook: {', '.join(HOOKS)}.")
             return 2
-        return REFUSED if HOOKS[hook](Repository(), *arguments) is False else 0
+        repository = Repository()
+        renew_driver(repository.git.root)
+        return REFUSED if HOOKS[hook](repository, *arguments) is False else 0
     except Exception as error:  # a fault of ours never stops a commit
         say(f"{hook} was cut short: {error if isinstance(error, VaultError | OSError) else type(error).__name__}")
         return 0

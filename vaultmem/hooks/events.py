@@ -9,15 +9,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vaultmem.git.diffs import committed_changes, staged_changes
+from vaultmem.git.runner import DirectGit
 from vaultmem.hooks import say
 from vaultmem.hooks.repository import Repository
-from vaultmem.repo.diffs import committed_changes, staged_changes
-from vaultmem.repo.git import DirectGit
 
 if TYPE_CHECKING:
+    from vaultmem.git.leaks import Leak
     from vaultmem.memory.plan import Report
-    from vaultmem.memory.store import Store
-    from vaultmem.repo.leaks import Leak
+    from vaultmem.store.store import Store
 
 MOST_FILES = 200  # a larger commit is checked for secrets alone
 _MOST_NAMED = 6
@@ -26,8 +26,8 @@ _SETTLED = ".vaultmem/cache/settled"  # names a commit for which pre-commit has 
 
 
 def pre_commit(repository: Repository, *_: str) -> bool:
-    from vaultmem.repo.edits import versions
-    from vaultmem.repo.leaks import leaks_in
+    from vaultmem.git.edits import versions
+    from vaultmem.git.leaks import leaks_in
 
     git = repository.git
     edits = staged_changes(git)
@@ -47,8 +47,8 @@ def pre_commit(repository: Repository, *_: str) -> bool:
         return True
 
     _keep_quiet()
+    from vaultmem.commits import advice, coding, staged
     from vaultmem.hooks.remarks import show
-    from vaultmem.memory.commits import advice, coding, staged
     from vaultmem.notes.paths import own_folder, replace_file
 
     changed = {path.removeprefix(prefix or ""): both for path, both in versions(git, notes).items()}
@@ -83,14 +83,14 @@ def refresh(repository: Repository, *arguments: str) -> None:
     is_same_commit = arguments[2:] == ("1",) and arguments[0] == arguments[1]
     if not is_same_commit and repository.prefix is not None and not repository.is_busy() and repository.vault:
         _open(repository.vault).refresh()
-        from vaultmem.memory import returned
+        from vaultmem.erase import returned
 
         if returned.hidden_paths(repository.vault) is not None:
             say(returned.NOTICE)
 
 
 def pre_push(repository: Repository, remote: str = "", *_: str) -> bool:
-    from vaultmem.repo.leaks import committed_leaks
+    from vaultmem.git.leaks import committed_leaks
 
     if "PRE_COMMIT" in os.environ:  # the framework has read git's list, and passes on its first line
         remote = os.environ.get("PRE_COMMIT_REMOTE_NAME", "")
@@ -123,11 +123,11 @@ def _is_whole_history(repository: Repository, tips: list[str]) -> bool:
     if git.text("ls-files", "--others", "--exclude-standard", "--", ".vaultmem/clashes"):
         say("nothing was pushed, since a merge left a question that is in no commit. `vaultmem sync` sends it too.")
         return False
-    from vaultmem.repo.erasures import branch_tips, known_here
+    from vaultmem.git.erasures import branch_tips, known_here
 
     if not known_here(git, [*branch_tips(git), *tips]).lines:
         return True
-    from vaultmem.memory.erasure.catching_up import returned
+    from vaultmem.erase.catching_up import returned
 
     if returned(git, tips):
         say("nothing was pushed, since this history holds what was erased. `vaultmem sync` cleans it.")
@@ -164,14 +164,14 @@ def _summary(report: Report) -> str:
 
 
 def _mark_stale(repository: Repository, vault: Path) -> None:
-    from vaultmem.repo.edits import versions
+    from vaultmem.git.edits import versions
 
     edits = [edit for edit in committed_changes(repository.git, ["-1", "HEAD"]) if edit.before]
     if edits and repository.name and not _is_paused(vault):
         os.environ.pop("GIT_CONFIG_PARAMETERS", None)  # `git -c` was meant for the code repository
         store = _open(vault)
-        from vaultmem.memory.commits.coding import mark_stale
-        from vaultmem.repo.message import is_ours
+        from vaultmem.commits.coding import mark_stale
+        from vaultmem.git.message import is_ours
 
         cited = store.refresh().notes_with
         edits = [edit for edit in edits if len(cited(f"cites={edit.old_path}"))]
@@ -201,7 +201,7 @@ def _keep_quiet() -> None:
 
 def _open(vault: Path) -> Store:
     _keep_quiet()
-    from vaultmem.memory.store import Store
+    from vaultmem.store.store import Store
 
     return Store(vault, None, download=False)
 
@@ -221,7 +221,7 @@ def _way_out(leak: Leak) -> str:
 
 
 def _refuse(leaks: list[Leak], fix: str) -> None:
-    from vaultmem.repo.leaks import HOW_TO_ALLOW
+    from vaultmem.git.leaks import HOW_TO_ALLOW
 
     for leak in leaks[:20]:
         say(f"{leak}.")

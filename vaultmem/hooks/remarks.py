@@ -1,7 +1,7 @@
 """How a hook prints what the vault knows about a commit."""
 
+from vaultmem.commits.staged import Remark
 from vaultmem.hooks import say
-from vaultmem.memory.commits.staged import Remark
 from vaultmem.notes.links import as_read
 
 MOST_LINES = 6

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from vaultmem.errors import VaultError
-from vaultmem.repo.git import DirectGit
+from vaultmem.git.runner import DirectGit
 
 _INHERITED = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "PREFIX", "OBJECT_DIRECTORY", "AUTHOR_DATE")
 

@@ -17,8 +17,8 @@ from vaultmem import Entity, Finding, Hit, Layer, Memory, Report, Vault, VaultEr
 from vaultmem.errors import printable
 from vaultmem.jupyter import pictures
 from vaultmem.jupyter.arguments import parse, unquoted
-from vaultmem.language.secrets import redact
 from vaultmem.settings import find_vault
+from vaultmem.text.secrets import redact
 
 MOST_OUTPUT = 1000  # characters
 _FILTERS = "kind layer tags about folder since until"

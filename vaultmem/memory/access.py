@@ -7,18 +7,18 @@ from typing import NamedTuple, TypedDict, cast
 
 import numpy as np
 
+from vaultmem.arrays import Array, members
 from vaultmem.errors import VaultError, nearest, warn
-from vaultmem.language.words import fold
+from vaultmem.index.columns import Readers, Trait
+from vaultmem.index.snapshot import Snapshot
 from vaultmem.memory import ledger
 from vaultmem.memory.audience import prefixes
 from vaultmem.memory.model import Kind, Layer, Memory, Status, When, as_date_or_time, choice, scope_of
-from vaultmem.memory.store import Store
 from vaultmem.notes.links import clean_tags, name_of
 from vaultmem.notes.paths import inside
 from vaultmem.notes.properties import as_list
-from vaultmem.search.arrays import Array, members
-from vaultmem.search.columns import Readers, Trait
-from vaultmem.search.snapshot import Snapshot
+from vaultmem.store.store import Store
+from vaultmem.text.words import fold
 
 Several = str | Iterable[str]
 
@@ -115,7 +115,7 @@ def is_withheld(viewer: Viewer, memory: Memory) -> bool:
     """A fact about health, money or the like reaches no agent until a person has kept it in review."""
     if not (viewer.agent and memory.status is Status.PROPOSED):
         return False
-    from vaultmem.language.statements.rules import is_sensitive
+    from vaultmem.text.statements.rules import is_sensitive
 
     return is_sensitive(memory.text)
 

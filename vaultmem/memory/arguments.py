@@ -8,11 +8,11 @@ from datetime import tzinfo
 from typing import Any
 
 from vaultmem.errors import VaultError, nearest, printable
-from vaultmem.language.secrets import ALLOW_MARK, find_confidential
 from vaultmem.memory.access import clean_scope, several
 from vaultmem.memory.model import Kind, Layer, as_date_or_time, as_time, choice, flag
 from vaultmem.notes.links import clean_tags, links_in
 from vaultmem.notes.properties import NewValue
+from vaultmem.text.secrets import ALLOW_MARK, find_confidential
 
 MAX_TEXT = 20_000
 MAX_PROPERTY = 2_000

@@ -5,12 +5,12 @@ import posixpath
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from vaultmem.index.scan import ENDINGS
+from vaultmem.index.snapshot import Snapshot
 from vaultmem.memory.model import flag, scope_of
 from vaultmem.notes.copies import is_sync_copy
 from vaultmem.notes.links import file_title, name_of
 from vaultmem.notes.sources import paths_in
-from vaultmem.search.scan import ENDINGS
-from vaultmem.search.snapshot import Snapshot
 from vaultmem.settings import Patterns
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ import numpy as np
 
 from vaultmem.memory import ledger
 from vaultmem.memory.model import Memory, moment
-from vaultmem.memory.store import Store
 from vaultmem.notes.properties import NewValue
+from vaultmem.store.store import Store
 
 DRIFT = timedelta(minutes=5)  # between clocks that are both right
 DAY = timedelta(days=1)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import lru_cache
 
-from vaultmem.language.contradictions import clash
 from vaultmem.memory import clock, ledger, subjects
 from vaultmem.memory.model import Layer, Memory, Status, as_typed, longer
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.sameness import topic_keys
-from vaultmem.memory.store import Store
 from vaultmem.notes.properties import as_list, as_text
+from vaultmem.store.store import Store
+from vaultmem.text.contradictions import clash
 
 MOST_RIVALS = 30  # for each topic; of a commoner one, only the nearest by date are compared
 

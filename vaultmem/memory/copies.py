@@ -8,14 +8,14 @@ from typing import NamedTuple
 from vaultmem.errors import VaultError
 from vaultmem.memory import corrections
 from vaultmem.memory.audience import Audience
-from vaultmem.memory.facets import COPY
 from vaultmem.memory.model import Memory, id_from
 from vaultmem.memory.names import id_of_path, is_named_as_copy, path_for
 from vaultmem.memory.plan import Plan
-from vaultmem.memory.store import Store
 from vaultmem.notes.copies import possible_originals
 from vaultmem.notes.note import Note
 from vaultmem.notes.properties import NewValue
+from vaultmem.store.facets import COPY
+from vaultmem.store.store import Store
 
 
 class Copy(NamedTuple):

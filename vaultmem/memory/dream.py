@@ -7,19 +7,19 @@ from zlib import crc32
 
 import numpy as np
 
+from vaultmem.arrays import locate
 from vaultmem.errors import VaultError, warn
-from vaultmem.language.dates import mentions
+from vaultmem.git.writer import SHORT_FOLDER, Overtaken
 from vaultmem.memory import clock, conflicts, ledger, repeats
 from vaultmem.memory.access import OWNER, Viewer
 from vaultmem.memory.corrections import days_said, end, fresh_source_hash, merge
-from vaultmem.memory.dreamt import STATE, LastDream, dreamt_today, last_dream, note_dream
 from vaultmem.memory.model import ARCHIVE, Kind, Layer, Memory, Status
 from vaultmem.memory.plan import Plan, Report, planning
 from vaultmem.memory.sameness import first_plan_ends, sameness_key
-from vaultmem.memory.store import Store
 from vaultmem.notes.properties import NewValue
-from vaultmem.repo.writer import SHORT_FOLDER, Overtaken
-from vaultmem.search.arrays import locate
+from vaultmem.store.dreamt import STATE, LastDream, dreamt_today, last_dream, note_dream
+from vaultmem.store.store import Store
+from vaultmem.text.dates import mentions
 
 __all__ = ["STATE", "dream", "dream_if_due", "dreamt_today"]
 
@@ -183,7 +183,7 @@ class _Night:
         said, today = self._said_and_today(memory)
         if all(mention.last < today for mention in mentions(memory.original, said, ahead=True)):
             return
-        from vaultmem.language.plans import unrevise
+        from vaultmem.text.plans import unrevise
 
         text = unrevise(memory.text, memory.original, said, today)
         if text and self._may("heal", memory):
@@ -255,7 +255,7 @@ class _Night:
         said, today = self._said_and_today(memory)
         if (first_plan_ends(memory.text, said) or today) >= today or self._waits_for_the_clock(memory):
             return
-        from vaultmem.language.plans import revise
+        from vaultmem.text.plans import revise
 
         revised = revise(memory.text, said, today)
         if revised and self._may("revise", memory):

@@ -7,12 +7,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from vaultmem.language.words import STOP_WORDS, stem, units
+from vaultmem.arrays import unit
 from vaultmem.memory.model import Kind, Memory
 from vaultmem.memory.repeats import is_same_occasion
-from vaultmem.memory.store import Store
 from vaultmem.notes.links import as_read
-from vaultmem.search.arrays import unit
+from vaultmem.store.store import Store
+from vaultmem.text.words import STOP_WORDS, stem, units
 
 Gist = tuple[str, ...]  # the stems of the words that carry a text's meaning, in order
 

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from vaultmem.errors import VaultError
-from vaultmem.language.words import content_words, fingerprint, stem
 from vaultmem.memory.model import Memory, Status
-from vaultmem.memory.store import Store
 from vaultmem.notes.links import Link, as_read, name_of, resolve
 from vaultmem.notes.paths import inside
 from vaultmem.notes.properties import as_text
 from vaultmem.notes.sources import CodeSource, code_source, note_link
+from vaultmem.store.store import Store
+from vaultmem.text.words import content_words, fingerprint, stem
 
 if TYPE_CHECKING:
     from vaultmem.notes.note import Note

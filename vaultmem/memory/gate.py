@@ -16,7 +16,7 @@ from vaultmem.notes.withheld import open_note, open_path, open_text
 if TYPE_CHECKING:
     from vaultmem.memory.plan import Report
     from vaultmem.memory.review import Finding
-    from vaultmem.memory.setup import Overview
+    from vaultmem.setup.setup import Overview
 
 
 def text(words: str) -> str:

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from vaultmem.language.words import digest, fingerprint
+from vaultmem.index.columns import key_term
 from vaultmem.notes.links import as_read
-from vaultmem.search.columns import key_term
+from vaultmem.text.words import digest, fingerprint
 
 PATH = ".vaultmem/ledger"
 

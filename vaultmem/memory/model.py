@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError, nearest
-from vaultmem.language.dates import mentions, parse_moment
-from vaultmem.language.words import digest
 from vaultmem.notes.properties import Properties, as_list, as_text
 from vaultmem.settings import Settings
+from vaultmem.text.dates import mentions, parse_moment
+from vaultmem.text.words import digest
 
 FOLDER = "memory"
 ARCHIVE = "memory/archive"
@@ -182,7 +182,7 @@ def _last_named_day(text: str, said: date) -> date | None:
     # "In July" may be last July or next. A near date is taken as ahead, and a far one only in a plan.
     if last - said < timedelta(days=183):
         return last
-    from vaultmem.language.plans import plan_ends
+    from vaultmem.text.plans import plan_ends
 
     if plan_ends(text, said):
         return last

@@ -3,11 +3,11 @@
 import posixpath
 import re
 
-from vaultmem.language.words import digest
 from vaultmem.memory.model import FOLDER, id_from
 from vaultmem.notes.copies import is_sync_copy, possible_originals, without_copy_ending
 from vaultmem.notes.links import file_title
 from vaultmem.notes.paths import slug
+from vaultmem.text.words import digest
 
 OUR_ID = "[a-z][a-z0-9]{7}"
 

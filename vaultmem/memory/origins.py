@@ -5,12 +5,12 @@ from collections import defaultdict
 from itertools import chain
 
 from vaultmem.errors import VaultError
-from vaultmem.language.words import fold
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.model import Memory
-from vaultmem.memory.store import Store
 from vaultmem.notes.links import name_of, readable
 from vaultmem.notes.sources import note_link
+from vaultmem.store.store import Store
+from vaultmem.text.words import fold
 
 _ENDINGS = (".md", ".ipynb")
 

@@ -11,17 +11,17 @@ from zlib import crc32
 
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError
+from vaultmem.git import writer
+from vaultmem.git.message import Step
+from vaultmem.git.past import log
+from vaultmem.git.writer import SHORT_FOLDER, Overtaken
 from vaultmem.memory import ledger
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.model import ARCHIVE, FOLDER, HIDDEN, Layer, Memory, id_from, layer_of
 from vaultmem.memory.names import path_for
-from vaultmem.memory.store import Store
 from vaultmem.notes.note import Note
 from vaultmem.notes.properties import NewValue
-from vaultmem.repo import writer
-from vaultmem.repo.message import Step
-from vaultmem.repo.past import log
-from vaultmem.repo.writer import SHORT_FOLDER, Overtaken
+from vaultmem.store.store import Store
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Report(Readable):
     changes: list[Change] = field(default_factory=list)
     commit: str | None = None
     notices: list[str] = field(default_factory=list)  # what the user should also know
-    files: list[writer.Change] = field(default_factory=list, repr=False, metadata=HIDDEN)
+    files: list[writer.FileWrite] = field(default_factory=list, repr=False, metadata=HIDDEN)
 
     @property
     def diff(self) -> str:
@@ -65,7 +65,7 @@ class Plan:
         self.report = Report()
         self.steps: list[Step] = []
         self.is_known = True  # whether the store's lookups show all that is planned
-        self._files: dict[str, writer.Change] = {}
+        self._files: dict[str, writer.FileWrite] = {}
         self._notes: dict[str, Note] = {}
         self._passing: set[str] = set()  # the files of short memories, wherever they lie
 
@@ -136,7 +136,7 @@ class Plan:
     def was_undone(self, action: str, *memories: Memory) -> bool:
         return ledger.undone(action, *(memory.id for memory in memories)) in self.store.ledger
 
-    def files(self) -> list[writer.Change]:
+    def files(self) -> list[writer.FileWrite]:
         if ledger.PATH in self._files:
             self._set(ledger.PATH, ledger.render(self.store.ledger))
         return [change for change in self._files.values() if change.before != change.after]
@@ -162,13 +162,13 @@ class Plan:
 
     def _set(self, path: str, data: bytes | None) -> None:
         before = self._files[path].before if path in self._files else self.store.writer.read(path)
-        self._files[path] = writer.Change(path, before, data)
+        self._files[path] = writer.FileWrite(path, before, data)
 
     def _check(self, memory: Memory) -> bytes:
         data = self.read(memory.path)
         if data is None or crc32(data) != memory.checksum:
             raise Overtaken(memory.path)
-        self._files.setdefault(memory.path, writer.Change(memory.path, data, data))
+        self._files.setdefault(memory.path, writer.FileWrite(memory.path, data, data))
         return data
 
     def _note_of(self, memory: Memory) -> Note:
@@ -187,7 +187,7 @@ class Plan:
         return result
 
 
-def _was_short(change: writer.Change) -> bool:
+def _was_short(change: writer.FileWrite) -> bool:
     if not change.before or b"short" not in change.before.lower():
         return False
     return layer_of(Note(change.path, change.before).properties) is Layer.SHORT

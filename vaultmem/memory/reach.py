@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterator
 
 from vaultmem.errors import VaultError
+from vaultmem.index.index import MAX_NOTE_BYTES
+from vaultmem.index.scan import ENDINGS
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.audience import Audience, cited_paths, cited_rows
 from vaultmem.memory.model import Memory
-from vaultmem.memory.store import Store
 from vaultmem.notes.links import file_title, name_of
 from vaultmem.notes.note import Note
 from vaultmem.notes.properties import NewValue, as_list
 from vaultmem.notes.sources import looks_like_note
-from vaultmem.search.index import MAX_NOTE_BYTES
-from vaultmem.search.scan import ENDINGS
+from vaultmem.store.store import Store
 
 
 def following_source(

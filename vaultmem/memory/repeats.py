@@ -3,9 +3,9 @@
 import re
 from datetime import datetime, time
 
-from vaultmem.language.words import plain
 from vaultmem.memory.model import Kind, Layer, Memory, as_typed
 from vaultmem.notes.properties import NewValue
+from vaultmem.text.words import plain
 
 _WORD = r"[^\W_]+"
 
@@ -67,7 +67,7 @@ def _is_overheard(memory: Memory) -> bool:
     """Whether it was captured from a chat without being asked for."""
     if not memory.properties.get("turn"):
         return False
-    from vaultmem.language.statements import ASKED
+    from vaultmem.text.statements import ASKED
 
     return memory.why != ASKED
 

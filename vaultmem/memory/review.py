@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError, nearest
-from vaultmem.memory import conflicts, copies, corrections, evidence, ledger
+from vaultmem.memory import clashes, conflicts, copies, corrections, evidence, ledger
 from vaultmem.memory.access import Viewer, is_shut_out
-from vaultmem.memory.devices import clashes
 from vaultmem.memory.duplicates import near_duplicates
 from vaultmem.memory.model import Layer, Memory, Status
 from vaultmem.memory.origins import Origin
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.remember import with_conflicts
-from vaultmem.memory.store import Store
 from vaultmem.notes.links import readable
 from vaultmem.notes.sources import note_link
+from vaultmem.store.store import Store
 
 # In a pair, the older memory comes first.
 CHOICES = {

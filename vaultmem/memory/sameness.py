@@ -3,9 +3,9 @@
 from datetime import date
 from functools import lru_cache
 
-from vaultmem.language.dates import mentions
-from vaultmem.language.words import fingerprint
 from vaultmem.memory.model import LAST_YEAR, Kind, Memory
+from vaultmem.text.dates import mentions
+from vaultmem.text.words import fingerprint
 
 VERSION = 1  # raise it whenever the same memory would get other keys, so that the index is rebuilt
 
@@ -19,7 +19,7 @@ def topic_keys(memory: Memory) -> list[str]:
     """Two memories that could contradict each other share one of these."""
     if memory.kind is Kind.WORKING:
         return []
-    from vaultmem.language.contradictions import topics
+    from vaultmem.text.contradictions import topics
 
     return [f"topic={memory.circle}|{topic}" for topic in sorted(topics(memory.text))]
 
@@ -28,7 +28,7 @@ def topic_keys(memory: Memory) -> list[str]:
 def first_plan_ends(text: str, said: date) -> date | None:
     if not mentions(text, said, ahead=True):
         return None
-    from vaultmem.language.plans import plan_ends
+    from vaultmem.text.plans import plan_ends
 
     day = plan_ends(text, said)
     return day if day and day.year <= LAST_YEAR else None

@@ -2,12 +2,12 @@
 
 import re
 
-from vaultmem.language.words import fold, units
 from vaultmem.memory import evidence
 from vaultmem.memory.model import Memory
-from vaultmem.memory.store import Store
 from vaultmem.notes.links import Link, file_title, links_in, name_of
 from vaultmem.notes.sources import note_link
+from vaultmem.store.store import Store
+from vaultmem.text.words import fold, units
 
 _DAY = r"(?:19|20)\d\d([-_. ]?)\d\d\1\d\d(?:\d{4}|\d{6})?"
 _DIARY = Link("")  # stands for every conversation and daily note: one person, speaking on different days

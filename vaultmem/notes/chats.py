@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from vaultmem.errors import printable
-from vaultmem.language.messages import content_text, without_injected
-from vaultmem.language.words import digest
+from vaultmem.text.messages import content_text, without_injected
+from vaultmem.text.words import digest
 
 Record = dict[str, Any]
 Skipped = Callable[[str], None]

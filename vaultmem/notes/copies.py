@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from vaultmem.language.words import fold
+from vaultmem.text.words import fold
 
 # In folded letters: Dropbox and Nextcloud write their word for a conflict in the user's language.
 _CONFLICT = "conflict|konflikt|conflit|конфликт|конфлікт|冲突|衝突|競合|충돌"

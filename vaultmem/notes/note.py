@@ -10,12 +10,12 @@ from functools import cached_property
 import webencodings
 
 from vaultmem.errors import VaultError
-from vaultmem.language.dates import parse_moment
 from vaultmem.notes import properties
 from vaultmem.notes.links import Link, as_read, clean_tags, file_title, links_in, tags_in
 from vaultmem.notes.marks import PRIVATE, SCOPE, Mark, notebook_marks, stray_marks
 from vaultmem.notes.passages import CUT, Heading, Passage, outline
 from vaultmem.notes.properties import NewValue, Properties, Verbatim, as_list, as_text
+from vaultmem.text.dates import parse_moment
 
 DATE_PROPERTIES = ("created", "date", "date created", "date_created", "created_at", "published")
 ENDS_WITH = "ends_with"  # the last word of a memory, where it is not plain whether a `^` starts a block id

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from vaultmem.errors import VaultError
-from vaultmem.language.asides import PRIVATE, without_asides
-from vaultmem.language.words import STOP_WORDS, fold
 from vaultmem.notes.links import as_read
+from vaultmem.text.asides import PRIVATE, without_asides
+from vaultmem.text.words import STOP_WORDS, fold
 
 
 def slug(text: str, most_bytes: int = 48) -> str:

@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vaultmem.language.asides import may_have_asides, without_asides
-from vaultmem.language.secrets import ALLOW_MARK, redact
-from vaultmem.language.words import fold
+from vaultmem.text.asides import may_have_asides, without_asides
+from vaultmem.text.secrets import ALLOW_MARK, redact
+from vaultmem.text.words import fold
 
 if TYPE_CHECKING:
     from vaultmem.notes.note import Note
@@ -56,7 +56,7 @@ def open_note(note: "Note", id: str | None = None) -> "Note":
 
 def _is_plainly_open(note: "Note") -> bool:
     """Most notes are, and this tells so in a fraction of the time that the rules take."""
-    from vaultmem.language.secrets.screening import may_be_confidential
+    from vaultmem.text.secrets.screening import may_be_confidential
 
     name = note.path.rpartition(".")[0]
     words = name.rpartition("/")[2].rpartition("-")[0].replace("-", " ")  # as in a memory's name
@@ -82,9 +82,9 @@ def _is_chat(note: "Note") -> bool:
 
 
 def _open_chat(note: "Note") -> str:
-    from vaultmem.language.confidences import Said, without_confidences
-    from vaultmem.language.statements.withholding import withheld_turns
     from vaultmem.notes.passages import USER_ROLES, without_speaker
+    from vaultmem.text.confidences import Said, without_confidences
+    from vaultmem.text.statements.withholding import withheld_turns
 
     lines = note.text.split("\n")
     openings = [passage for passage in note.passages if passage.opens_turn]

@@ -12,12 +12,12 @@ import webencodings
 
 from vaultmem import Vault, __version__
 from vaultmem.errors import VaultError
-from vaultmem.language.words import digest
-from vaultmem.memory.setup import restore_settings
+from vaultmem.git.writer import FileWrite, Writer
 from vaultmem.notes.exclusions import hidden_names
 from vaultmem.notes.paths import inside, replace_file
-from vaultmem.repo.writer import Change, Writer
 from vaultmem.settings import Settings, user_folder
+from vaultmem.setup.setup import restore_settings
+from vaultmem.text.words import digest
 
 _USUAL_FOLDER = ".obsidian"
 PLUGIN = f"{_USUAL_FOLDER}/plugins/vaultmem"
@@ -63,7 +63,7 @@ def connect(vault_path: Path, remove: bool) -> list[str]:
 class _Edits:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
-        self.changes: list[Change] = []
+        self.changes: list[FileWrite] = []
         self.folder = _settings_folder(writer.root)
         self.plugin = PLUGIN.replace(_USUAL_FOLDER, self.folder)
 
@@ -73,7 +73,7 @@ class _Edits:
 
     def write(self, path: str, text: str | None) -> None:
         if text != self.text(path):
-            self.changes.append(Change(path, self.writer.read(path), None if text is None else text.encode()))
+            self.changes.append(FileWrite(path, self.writer.read(path), None if text is None else text.encode()))
 
     def setting(self, path: str, key: str | None, empty: T) -> T:
         """One key of a JSON file, or with no key all of it."""

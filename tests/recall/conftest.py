@@ -1,0 +1,1 @@
+from dated import on, vault, zone  # noqa: F401

@@ -1,0 +1,137 @@
+"""An export of chats becomes notes, and the best facts of its newest chats become proposals."""
+
+import heapq
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from tqdm import tqdm
+
+from vaultmem.chats import transcripts
+from vaultmem.chats.capture import Heard, heard_in, hidden_in, keep
+from vaultmem.errors import printable
+from vaultmem.git import writer
+from vaultmem.memory import ledger
+from vaultmem.memory.access import Viewer
+from vaultmem.memory.dream import dream_if_due
+from vaultmem.memory.model import Kind, Status, flag
+from vaultmem.memory.origins import comes_from
+from vaultmem.memory.plan import Change, Plan, Report, planning
+from vaultmem.notes.exports import Chat, export_size, read_chats
+from vaultmem.notes.links import file_title
+from vaultmem.notes.note import Note
+from vaultmem.settings import Patterns
+from vaultmem.store.store import Store
+from vaultmem.text.words import plain
+
+MOST_PROPOSALS = 50
+RECENT_CHATS = 300
+_RECENT_CHARACTERS = 20_000_000
+_HALF_LIFE_DAYS = 365  # of a fact's worth
+
+
+def import_chats(store: Store, viewer: Viewer, path: Path, dry_run: bool, private: bool) -> Report:
+    """Older chats are saved as they stream by. The newest wait, and are saved together with their proposals,
+    so that an import that was killed and run again ends just as one that never stopped."""
+    size = export_size(path)
+    if not dry_run:
+        dream_if_due(store)
+    with planning(store, viewer, "import", dry_run=dry_run) as plan:
+        job = _Import(plan, path, dry_run, private)
+        recent: list[tuple[float, int, int, Chat]] = []
+        waiting = 0
+        for number, chat in enumerate(job.new_chats(size)):
+            length = sum(len(turn.text) for turn in chat.turns)
+            last = max((turn.time.timestamp() for turn in chat.turns if turn.time), default=0)
+            heapq.heappush(recent, (last or (chat.time.timestamp() if chat.time else 0), number, length, chat))
+            waiting += length
+            while len(recent) > RECENT_CHATS or (len(recent) > 1 and waiting > _RECENT_CHARACTERS):
+                _, _, length, oldest = heapq.heappop(recent)
+                waiting -= length
+                job.save(oldest, is_recent=False)
+        for *_, chat in sorted(recent):
+            job.save(chat, is_recent=True)
+        job.propose()
+        plan.report.notices += job.summary()
+    return plan.report
+
+
+class _Import:
+    def __init__(self, plan: Plan, path: Path, dry_run: bool, private: bool) -> None:
+        self.plan, self.path, self.dry_run, self.private = plan, path, dry_run, private
+        self.skipped: Counter[str] = Counter()
+        self.unchanged = 0
+        self.facts: dict[str, list[tuple[Heard, str, bool]]] = defaultdict(list)  # with their note, and its privacy
+        self._private_folders = Patterns(plan.store.settings.private)
+        removals = (ledger.FORGOT, ledger.HIDE, ledger.ERASED)
+        self._has_forgotten = any(entry.startswith(removals) for entry in plan.store.ledger)
+
+    def new_chats(self, size: int) -> Iterator[Chat]:
+        with tqdm(None, "Importing", size, leave=False, disable=None, unit="B", unit_scale=True, delay=0.3) as bar:
+            for chat in read_chats(self.path, lambda reason: self.skipped.update([reason]), bar.update):
+                note = transcripts.note_of(self.plan, chat)
+                if note.problem:
+                    self.skipped[f"{note.path}, because {note.problem}"] += 1
+                elif transcripts.is_erased(self.plan, note, chat):
+                    self.skipped["a chat from which words were erased"] += 1
+                elif transcripts.new_turns(note, chat) or self._must_turn_private(note):
+                    yield chat
+                else:
+                    self.unchanged += 1
+
+    def save(self, chat: Chat, *, is_recent: bool) -> None:
+        plan, store = self.plan, self.plan.store
+        old = note = transcripts.note_of(plan, chat)
+        if self._must_turn_private(note):
+            note = note.edited({"private": True})
+            for memory in store.find("memory"):
+                if memory.is_ours and not memory.private and comes_from(memory, note.path):
+                    plan.did("update", plan.edit(memory, private=True), "its chat is private now")
+        chat = transcripts.as_kept(chat)
+        if turns := transcripts.new_turns(note, chat):
+            found = list(heard_in(plan, chat.turns)) if is_recent or self._has_forgotten else []
+            hidden = hidden_in(plan, found, plan.viewer.scope) if self._has_forgotten else set()
+            export = transcripts.export_label(self.path)
+            note = transcripts.extended(plan, note, chat, hidden, private=self.private or None, export=export)
+            is_private = flag(note.properties, "private") or self._private_folders.match(note.path)
+            for heard in found if is_recent else ():
+                if heard.turns[0] in turns and heard.statement.kind != Kind.WORKING:
+                    self.facts[plain(heard.text)].append((heard, f"[[{file_title(note.path)}]]", is_private))
+        if note.data == old.data:  # the export holds it twice
+            return
+        plan.report.changes.append(Change("extend" if old.data else "import", None, note.path, chat.origin))
+        if is_recent:
+            plan.write(note.path, note.data)
+        elif not self.dry_run:
+            store.writer.apply([writer.FileWrite(note.path, old.data or None, note.data)], "import", [])
+
+    def propose(self) -> None:
+        """Every chat that says a chosen fact is tied to it, so that forgetting it hides them all."""
+        proposed: set[str] = set()
+        for times_said in sorted(self.facts.values(), key=lambda each: self._worth(each[-1][0]), reverse=True):
+            if len(proposed) >= MOST_PROPOSALS:
+                break
+            for heard, source, is_private in reversed(times_said):
+                memory = keep(self.plan, heard, source, proposed=True, private=is_private)
+                proposed |= {memory.id} if memory and memory.status is Status.PROPOSED else set()
+
+    def summary(self) -> list[str]:
+        done = Counter(change.action for change in self.plan.report.changes)
+        counts = f"{done['import']} new, {done['extend']} extended, {self.unchanged} already there"
+        lines = [f"Chats: {counts}. Facts for `vaultmem review`: {done['propose']}."]
+        lines += [f"Skipped {count}: {reason}." for reason, count in self.skipped.most_common()]
+        if self.dry_run:
+            lines.append("This was a dry run; nothing is saved.")
+        elif done["import"]:
+            scope = f" --scope {shlex.quote(self.plan.viewer.scope)}" if self.plan.viewer.scope else ""
+            command = f"vaultmem{'' if self.private else scope} undo --source {shlex.quote(str(self.path))}"
+            lines.append(printable(f"`{command}` takes it back."))
+        return lines
+
+    def _must_turn_private(self, note: Note) -> bool:
+        return self.private and bool(note.data) and not flag(note.properties, "private")
+
+    def _worth(self, heard: Heard) -> float:
+        age = max((self.plan.now - heard.said).days, 0) if heard.said else _HALF_LIFE_DAYS
+        return float(heard.statement.worth * 0.5 ** (age / _HALF_LIFE_DAYS))

@@ -1,0 +1,117 @@
+"""The vault as a commit would leave it, and what that change does to its memories. Nothing here writes a note."""
+
+from collections.abc import Iterator
+from copy import copy
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from vaultmem.display import caveat
+from vaultmem.git.edits import Versions
+from vaultmem.git.runner import Git
+from vaultmem.git.writer import Writer
+from vaultmem.index.snapshot import Snapshot
+from vaultmem.memory import evidence, gate
+from vaultmem.memory.access import OWNER
+from vaultmem.memory.model import Memory, Status
+from vaultmem.notes.links import name_of
+from vaultmem.notes.sources import note_link
+from vaultmem.recall.hits import View
+from vaultmem.store.store import Store
+
+
+class Remark(NamedTuple):
+    """One line of what a hook shows."""
+
+    lead: str  # such as "you decided this before"
+    place: str
+    text: str
+    label: str  # its status, unless that is plainly current
+
+
+def quoting(lead: str, memory: Memory) -> Remark:
+    """A hook's output is read by whoever commits, who may be an agent."""
+    shown = gate.memory(OWNER.as_agent, memory)
+    return Remark(lead, shown.id, shown.text, caveat(shown))
+
+
+class _Overlay(Writer):
+    """Reads some files from memory in place of the disk."""
+
+    files: dict[str, bytes | None]
+
+    def read(self, path: str) -> bytes | None:
+        return self.files[path] if path in self.files else super().read(path)
+
+
+class StagedStore(Store):
+    """Looks at the folder once, since in a large vault that is the dearest step, and lays the staged notes over it."""
+
+    writer: _Overlay
+
+    def __init__(self, git: Git, versions: Versions) -> None:
+        super().__init__(git.root, None, download=False)
+        self.writer = _Overlay(self.root, self.clock)
+        self.writer.git, self.writer.files = git, {}
+        snapshot = super().refresh()
+        self.versions = {path: both for path, both in versions.items() if self.index.would_index(path)}
+        self.writer.files = {path: new for path, (_, new) in self.versions.items()}
+        unchanged = snapshot.live.copy()
+        differing: dict[str, bytes] = {}
+        for path, new in self.writer.files.items():
+            rows = snapshot.notes_with(f"path={path}")
+            if new is None or crc32(new) not in snapshot["note.checksum"][rows]:
+                unchanged[rows] = False
+                differing |= {} if new is None else {path: new}
+        if differing or not np.array_equal(unchanged, snapshot.live):
+            self.snapshot = self.index.with_versions(snapshot, unchanged, differing, self.now)
+
+    def refresh(self) -> Snapshot:
+        return self.snapshot
+
+    def before(self) -> Store:
+        """The same, but its files read as they were."""
+        earlier = copy(self)
+        earlier.writer = copy(self.writer)
+        earlier.writer.files = {path: old for path, (old, _) in self.versions.items()}
+        return earlier
+
+
+def made_stale(store: StagedStore, view: View) -> Iterator[Remark]:
+    keys = [key for path in store.versions for key in (f"link={name_of(path)}", f"cites={path}")]
+    rows = view.snapshot.notes_with_any(keys)
+    deleted = {name_of(path) for path, (_, new) in store.versions.items() if new is None}
+    for memory in store.at_rows(rows[view.notes[rows]].tolist()):
+        now = evidence.checked(store, memory)
+        if memory.status is Status.CURRENT and now.status is Status.STALE:
+            is_deleted = (link := note_link(memory.sources[0])) and name_of(link.target) in deleted
+            if is_deleted or evidence.checked(store.before(), memory).status is Status.CURRENT:
+                yield quoting("this makes a memory stale", memory)
+
+
+def rivals_of(store: StagedStore, view: View, memory: Memory) -> Iterator[Remark]:
+    """What a new or reworded memory repeats or contradicts."""
+    from vaultmem.memory import conflicts
+    from vaultmem.memory.duplicates import says_the_same
+
+    path = gate.memory(view.viewer, memory).path
+    for other in conflicts.contradicted(store, memory):
+        if memory.id not in other.disputed_by and other.id not in memory.disputed_by:
+            yield quoting(f"{path} seems to contradict", evidence.checked(store, other))
+    for hit in view.search(memory.text[:2000], 5):
+        twin = hit.memory
+        if twin and twin.path != path and twin.scope == memory.scope and says_the_same(memory.text, twin.text):
+            yield quoting(f"{path} repeats", twin)
+
+
+def is_dream_due(store: Store) -> bool:
+    """False only if today's dream has seen every memory, and none has fallen due lately."""
+    from vaultmem.memory.dream import STATE, dreamt_today
+
+    if not dreamt_today(store):
+        return True
+    snapshot, now = store.snapshot, store.now.timestamp()
+    rows = snapshot.notes_with("memory")
+    due, dreamt = snapshot["note.due"][rows], (store.root / STATE).stat().st_mtime_ns
+    return bool(((snapshot["note.changed"][rows] >= dreamt) | ((due > now - 86400) & (due <= now))).any())

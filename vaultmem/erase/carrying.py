@@ -1,0 +1,137 @@
+"""What becomes of a file that somebody changed without knowing of an erasure."""
+
+import posixpath
+from collections import defaultdict
+from typing import NamedTuple
+
+from vaultmem.erase import masked
+from vaultmem.erase.masking import as_text
+from vaultmem.erase.versions import MOST_BYTES, Version
+from vaultmem.git.history import Blobs, Edit, File, History, Revision
+from vaultmem.git.runner import Git
+from vaultmem.memory import clashes
+from vaultmem.sync.merging import is_upkeep
+
+
+class Replacement(NamedTuple):
+    """A file of an old commit, and what the new history has in its place."""
+
+    old: File
+    new: File | None
+
+
+class Carrier:
+    def __init__(
+        self, git: Git, blobs: Blobs, history: History, replacements: dict[str, dict[str, Replacement]]
+    ) -> None:
+        """`replacements` has those of each commit by path, and grows as the history is worked through."""
+        self._git = git
+        self._blobs = blobs
+        self._history = history
+        self._replacements = replacements
+        # The lines that were written into erased files, by the scope of those files.
+        self.rescued: dict[str | None, list[str]] = defaultdict(list)
+        self.kept_whole: set[str] = set()  # erased files that were changed since, and are no text
+
+    def sources(self, revision: Revision, edit: Edit) -> list[Replacement]:
+        """What was erased from the files that this one was made from."""
+        if edit.after is None or not any(self._replacements.get(parent) for parent in revision.parents):
+            return []
+        if clashes.is_question(edit.path):
+            clash = clashes.parse(self._blobs.read(edit.after))
+            return self._in_parents(revision, clash.path) if clash else []
+        found = self._in_parents(revision, edit.path)
+        if not found and edit.moved_from:
+            found = self._in_parents(revision, edit.moved_from.path)
+            found = [source for source in found if self._may_be_same_note(source.old, edit.after)]
+        if not found and revision.is_merge and edit.before is None:
+            found = self._set_aside_by_merge(revision, edit.after)
+        return found
+
+    def carried(self, file: File, sources: list[Replacement]) -> File | None:
+        if clashes.is_question(file.path):
+            return self._carried_question(file, sources)
+        if any(source.new is None for source in sources):
+            return self._of_erased_file(file, sources)
+        carried = file
+        for old, new in sources:
+            assert new
+            carried = carried._replace(path=_new_path(carried.path, old.path, new.path))
+            if old.blob != new.blob and self._can_read(file):
+                data = masked.carried_over(self._blobs.read(old), self._blobs.read(new), self._blobs.read(file))
+                carried = self._blobs.with_content(carried, masked.combined(data, self._blobs.read(carried)))
+        return carried
+
+    def _in_parents(self, revision: Revision, path: str) -> list[Replacement]:
+        found = (self._replacements.get(parent, {}).get(path) for parent in revision.parents)
+        return list(dict.fromkeys(filter(None, found)))
+
+    def _may_be_same_note(self, old: File, file: File) -> bool:
+        """Git takes two memories for one that moved, since their properties look alike."""
+        if old.blob == file.blob or not (self._can_read(old) and self._can_read(file)):
+            return True
+        return self._version(old).id == self._version(file).id
+
+    def _set_aside_by_merge(self, merge: Revision, file: File) -> list[Replacement]:
+        """Where two versions clash, a merge puts one in a new file: a copy, or a memory of its own."""
+        found = []
+        for edit in self._history.edits[merge.id]:
+            found += [source for source in self._in_parents(merge, edit.path) if self._says_the_same(source.old, file)]
+        if found and any(self._git.blobs([f"{parent}:{file.path}" for parent in merge.parents[1:]])):
+            return []  # the other side wrote it
+        return found
+
+    def _says_the_same(self, old: File, file: File) -> bool:
+        if old.blob == file.blob:
+            return True
+        if not (old.path.endswith(".md") and file.path.endswith(".md") and self._can_read(old)):
+            return False
+        return self._version(old).is_memory and self._version(old).note.body == self._version(file).note.body
+
+    def _carried_question(self, file: File, sources: list[Replacement]) -> File | None:
+        clash = original = clashes.parse(self._blobs.read(file))
+        for old, new in sources:
+            if new is None or clash is None:
+                return None
+            clash = masked.carried_into_question(self._blobs.read(old), self._blobs.read(new), clash)
+            clash = clash._replace(path=new.path)
+        return self._blobs.with_content(file, clash.render()) if clash and clash != original else file
+
+    def _of_erased_file(self, file: File, sources: list[Replacement]) -> File | None:
+        """The file goes, and its new lines are rescued. Only text can be told apart into old and new."""
+        olds = [source.old for source in sources]
+        if any(old.blob == file.blob for old in olds):
+            return None
+        if not all(map(self._is_text, [file, *olds])):
+            self.kept_whole.add(file.path)
+            return file
+        version = self._version(file)
+        old_versions = [self._version(old) for old in olds]
+        if not version.is_memory:
+            lines = masked.added_lines("\n".join(each.note.text for each in old_versions), version.note.text)
+        elif any(is_upkeep(file.path, each.data, version.data) for each in old_versions):
+            lines = []
+        else:
+            lines = masked.added_lines("\n".join(each.note.body for each in old_versions), version.note.body)
+        rescued = self.rescued[version.scope]
+        rescued += [line for line in lines if line not in rescued]
+        return None
+
+    def _is_text(self, file: File) -> bool:
+        return self._can_read(file) and "\0" not in as_text(self._blobs.read(file))
+
+    def _can_read(self, file: File) -> bool:
+        return file.is_plain and self._blobs.size(file) <= MOST_BYTES
+
+    def _version(self, file: File) -> Version:
+        return Version(file.path, self._blobs.read(file))
+
+
+def _new_path(path: str, old: str, new: str) -> str:
+    """A file that an erasure renamed has its new name in whatever folder it was moved to."""
+    if path == old:
+        return new
+    folder, name = posixpath.split(path)
+    if name == posixpath.basename(old):
+        return posixpath.join(folder, posixpath.basename(new))
+    return path

@@ -1,0 +1,121 @@
+"""Applying an erasure to history, to the index and to the files."""
+
+from collections.abc import Iterable
+
+from vaultmem.erase.erasure import Erasure
+from vaultmem.erase.masked import carried_over
+from vaultmem.erase.survey import Survey, is_read, staged_files, stamp_of
+from vaultmem.erase.versions import Version
+from vaultmem.errors import VaultError
+from vaultmem.git import checkout, writer
+from vaultmem.git.diffs import Entry
+from vaultmem.git.erasures import id_in_name
+from vaultmem.git.history import File, Revision
+from vaultmem.git.rewrite import NewHistory, Swap
+from vaultmem.memory import ledger
+from vaultmem.notes.paths import inside, is_offloaded
+
+
+class Cleaner:
+    def __init__(self, survey: Survey, erasure: Erasure) -> None:
+        self._survey = survey
+        self._erasure = erasure
+        self._store = survey.store
+        self._surveyed = set(survey.versions)
+        self._removed = set(erasure.removed)
+        self._changed = erasure.changed_by_path()
+        self._ids = erasure.ids
+        self._paths = {*erasure.paths, *erasure.names, *self._changed}
+        self._paths |= {version.path for version in erasure.removed} | {file.path for file in erasure.files}
+        self.new = NewHistory(self._store.git, survey.blobs)
+        self.removals: list[tuple[Revision, File]] = []  # each file that goes whole, with the commit that brought it
+        self.touched = 0  # commits that held something erased
+
+    def rewrite(self, revisions: Iterable[Revision]) -> None:
+        for revision in revisions:
+            edits = self._survey.history.edits[revision.id]
+            swaps = [Swap(self.cleaned_file(edit.before), self.cleaned_file(edit.after)) for edit in edits]
+            message = revision.message if revision.is_ours else self._erasure.words.masked(revision.message)
+            is_touched = message != revision.message
+            for edit, swap in zip(edits, swaps, strict=True):
+                is_touched |= swap.becomes != edit.after
+                if edit.after and not swap.becomes:
+                    self.removals.append((revision, edit.after))
+            self.touched += is_touched
+            if is_touched or any(map(self.new.replaces, revision.parents)):
+                self.new.add(revision, message, swaps)
+
+    def cleaned_file(self, file: File | None) -> File | None:
+        if file is None or not self._concerns(file.path):
+            return file
+        if self._goes_whole(file.path) or file in self._erasure.files:
+            return None
+        if not (is_read(file.path) and file.is_plain):
+            return file
+        blobs = self._survey.blobs
+        cleaned = self._cleaned(Version(file.path, blobs.read(file)))
+        return cleaned and blobs.with_content(file._replace(path=cleaned.path), cleaned.data)
+
+    def cleaned_index(self) -> dict[str, Entry | None]:
+        entries: dict[str, Entry | None] = {}
+        for file in staged_files(self._store):
+            cleaned = self.cleaned_file(file)
+            if cleaned == file:
+                continue
+            if is_offloaded(self._store.root / file.path):
+                raise VaultError(f"{file.path} holds the words, and is only in iCloud. Download it first.")
+            entries.setdefault(file.path, None)
+            if cleaned:
+                entries[cleaned.path] = Entry(cleaned.mode, cleaned.blob)
+        return entries
+
+    def refuse_if_edited(self) -> None:
+        """Words that were typed into a file since the preview must not go with it unseen."""
+        for path in self._erasure.paths:
+            if stamp_of(self._store, path) not in (self._survey.on_disk.get(path), (0, 0)):
+                raise VaultError(f"{path} was changed just now, so nothing is erased. Run this again.")
+
+    def clean_disk(self, own_files: dict[str, bytes]) -> None:
+        """`own_files` are written in the same step."""
+        store = self._store
+        changes = [writer.FileWrite(path, store.writer.read(path), data) for path, data in own_files.items()]
+        paths = self._paths | {path for path in self._memory_files() if self._goes_whole(path)}
+        gone = []
+        for path in sorted(paths - own_files.keys()):
+            data = store.writer.read(path) if is_read(path) and not self._goes_whole(path) else None
+            cleaned = None if data is None else self._cleaned(Version(path, data))
+            if cleaned:
+                changes.append(writer.FileWrite(cleaned.path, data if cleaned.path == path else None, cleaned.data))
+            if self._goes_whole(path) or (data is not None and not (cleaned and cleaned.path == path)):
+                gone.append(path)
+        store.writer.apply(changes, "erase", [], commits=False)
+        for path in gone:  # unread, since a file may be larger than memory
+            file = inside(store.root, path)
+            if file.is_file():
+                file.unlink()
+                checkout.remove_empty_folders(store.root, path)
+
+    def cleaned_ledger(self, data: bytes | None) -> bytes | None:
+        cleaned = self._cleaned(Version(ledger.PATH, data)) if data else None
+        entries = ledger.parse(cleaned and cleaned.data) | self._erasure.ledger_entries
+        return ledger.render(entries)
+
+    def _memory_files(self) -> list[str]:
+        """A dream may have moved an erased memory since the preview."""
+        root = self._store.root
+        return [file.relative_to(root).as_posix() for file in root.glob("memory/**/*.md")] if self._ids else []
+
+    def _concerns(self, path: str) -> bool:
+        return path in self._paths or self._goes_whole(path)
+
+    def _goes_whole(self, path: str) -> bool:
+        return path in self._erasure.paths or (path not in self._survey.paths and id_in_name(path) in self._ids)
+
+    def _cleaned(self, version: Version) -> Version | None:
+        if version in self._removed:
+            return None
+        data = self._erasure.changed.get(version, version.data)
+        if version not in self._surveyed:  # it was written since the preview, so only what it inherited goes
+            for old in self._changed.get(version.path, [])[:1]:
+                data = carried_over(old.data, self._erasure.changed[old], data)
+        return Version(self._erasure.names.get(version.path, version.path), data)

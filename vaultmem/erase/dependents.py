@@ -1,0 +1,150 @@
+"""Our own records of what is erased. A digest would confirm a guess at the words, and a clash quotes them."""
+
+import re
+from collections import defaultdict
+from zlib import crc32
+
+from vaultmem.chats.transcripts import chat_codes, passage_mark
+from vaultmem.erase import turns
+from vaultmem.erase.erasure import Erasure
+from vaultmem.erase.masked import DIGEST, carried_into_question
+from vaultmem.erase.survey import Survey
+from vaultmem.erase.versions import Version
+from vaultmem.memory import clashes, evidence, ledger
+from vaultmem.memory.model import flag
+from vaultmem.notes.links import name_of
+from vaultmem.notes.properties import as_list
+from vaultmem.notes.sources import note_link
+
+Substitutes = dict[str, str]  # for each digest, one of the same length that takes its place
+
+
+def add_to(erasure: Erasure, survey: Survey) -> None:
+    digests = _Digests(erasure, survey)
+    erasure.ledger_entries = _ledger_entries(erasure, digests)
+    _add_questions(erasure, survey)
+    going = set(erasure.removed)
+    for version in survey.versions:
+        data = erasure.changed.get(version, version.data)
+        if version.path == ledger.PATH:
+            cleaned = b"".join(map(digests.in_ledger_line, data.splitlines(keepends=True)))
+        elif version not in going and (b"\nturn:" in data or b"\nsource_hash:" in data) and digests.are_any:
+            cleaned = digests.in_memory(version, data)
+        else:
+            continue
+        if cleaned != data:
+            erasure.changed[version] = cleaned
+
+
+class _Digests:
+    def __init__(self, erasure: Erasure, survey: Survey) -> None:
+        changed = [(old, Version(old.path, data)) for old, data in erasure.changed.items()]
+        self.reworded = [old for old, new in changed if old.is_memory and old.note.body != new.note.body]
+        memories = [version for version in erasure.removed if version.is_memory] + self.reworded
+        forgotten = (ledger.forgot(wording, each.scope) for each in memories for wording in each.wordings)
+        self._statements = _blanks({entry.split()[1] for entry in forgotten})
+        self.marks = self._marks(erasure, survey, memories, changed)  # by the mark of their scope
+        self._versions_by_name: dict[str, list[tuple[Version, Version | None]]] = defaultdict(list)
+        for old, new in [*changed, *((version, None) for version in erasure.removed)]:
+            self._versions_by_name[name_of(old.path)].append((old, new))
+        self._parts: dict[str, Substitutes] = {}
+        self.are_any = bool(self.marks or self._versions_by_name)
+
+    def in_ledger_line(self, line: bytes) -> bytes:
+        kind, *fields = line.decode(errors="replace").split() or [""]
+        if kind in (ledger.FORGOT, ledger.WHEN):
+            return _substituted(line, self._statements)
+        if kind == ledger.HIDE:
+            scope = fields[1] if len(fields) > 1 else ledger.scope_mark(None)
+            return _substituted(line, self.marks.get(scope, {}))
+        return line
+
+    def in_memory(self, memory: Version, data: bytes) -> bytes:
+        substitutes: Substitutes = {}
+        for scope in turns.marks_in([memory]):
+            substitutes |= self.marks.get(scope, {})
+        for link in filter(None, map(note_link, as_list(memory.note.properties.get("source")))):
+            substitutes |= self._parts_of(name_of(link.target))
+        lines = data.splitlines(keepends=True)
+        for key in ("turn", "source_hash") if substitutes else ():
+            for at in range(*memory.note.block.spans.get(key, (0, 0))):
+                lines[at] = _substituted(lines[at], substitutes)
+        return b"".join(lines)
+
+    def _marks(
+        self, erasure: Erasure, survey: Survey, memories: list[Version], changed: list[tuple[Version, Version]]
+    ) -> dict[str, Substitutes]:
+        """A passage that is partly written over gets its new mark, so that a hidden one stays hidden."""
+        found: dict[str, Substitutes] = defaultdict(dict)
+        for scope, marks in turns.marks_in(memories).items():
+            found[scope] |= _blanks(marks)
+        for chat in (version for version in erasure.removed if version.is_chat):
+            found[ledger.scope_mark(chat.scope)] |= _blanks(set(map(passage_mark, chat.note.passages)))
+        for old, new in (pair for pair in changed if pair[0].is_chat):
+            for before, after in zip(old.note.passages, new.note.passages, strict=False):
+                if before.text != after.text:
+                    found[ledger.scope_mark(old.scope)][passage_mark(before)] = passage_mark(after)
+        going = set(erasure.removed)
+        for chat in survey.notes if found else ():
+            if chat.is_chat and chat not in going and ledger.scope_mark(chat.scope) in found:
+                for passage in Version(chat.path, erasure.changed.get(chat, chat.data)).note.passages:
+                    found[ledger.scope_mark(chat.scope)].pop(passage_mark(passage), None)  # its words stay anyway
+        return dict(found)
+
+    def _parts_of(self, name: str) -> Substitutes:
+        """For the digests that a memory may hold of the note that it cites."""
+        if name not in self._parts:
+            gone: set[str] = set()
+            kept: set[str] = set()
+            for old, new in self._versions_by_name.get(name, ()):
+                gone |= _digests_of_parts(old)
+                kept |= _digests_of_parts(new) if new else set()
+            self._parts[name] = _blanks(gone - kept)
+        return self._parts[name]
+
+
+def _ledger_entries(erasure: Erasure, digests: _Digests) -> set[str]:
+    """What keeps capture and import from bringing the words back, and a hidden turn from being shown."""
+    entries = set()
+    for memory in [*erasure.removed, *digests.reworded]:
+        turn = as_list(memory.note.properties.get("turn"))
+        entries |= {ledger.erased(mark) for mark in turn if mark.startswith(ledger.MOMENT)}
+    for chat in [*erasure.removed, *erasure.changed]:
+        entries |= {ledger.erased(code) for code in chat_codes(chat.note)} if chat.is_chat else set()
+    hiding = [each for each in erasure.removed if flag(each.note.properties, "private")]
+    for scope, marks in turns.marks_in(hiding).items():
+        staying = {digests.marks.get(scope, {}).get(mark, mark) for mark in marks}
+        entries |= {ledger.hide(mark, scope) for mark in staying if mark.strip("t0")}
+    return entries
+
+
+def _add_questions(erasure: Erasure, survey: Survey) -> None:
+    changed = erasure.changed_by_path()
+    gone = erasure.paths | {version.path for version in erasure.removed}
+    for version in survey.versions:
+        clash = original = clashes.parse(version.data) if clashes.is_question(version.path) else None
+        if clash is None:
+            continue
+        if clash.path in gone:
+            erasure.paths.add(version.path)
+            continue
+        for old in changed.get(clash.path, ()):
+            clash = carried_into_question(old.data, erasure.changed[old], clash)
+        clash = clash._replace(path=erasure.names.get(clash.path, clash.path))
+        if clash != original:
+            erasure.changed[version] = clash.render()
+
+
+def _digests_of_parts(version: Version) -> set[str]:
+    note = version.note
+    parts = ["", *(heading.text for heading in note.headings), *re.findall(r"(?m)\^[A-Za-z0-9-]+$", note.body)]
+    found = {evidence.digest_of_part(note, part) for part in parts}
+    return {f"{crc32(note.data):08x}", *evidence.sentences_of(note), *filter(None, found)}
+
+
+def _blanks(digests: set[str]) -> Substitutes:
+    return {digest: re.sub("[0-9a-f]", "0", digest) for digest in digests}
+
+
+def _substituted(line: bytes, substitutes: Substitutes) -> bytes:
+    return re.sub(DIGEST, lambda found: substitutes.get(found[0].decode(), found[0].decode()).encode(), line)

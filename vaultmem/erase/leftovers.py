@@ -1,0 +1,126 @@
+"""What an erasure leaves on purpose, each named with the command that would remove it."""
+
+import os
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+
+from vaultmem.chats.transcripts import rare_words
+from vaultmem.erase.erasure import Erasure
+from vaultmem.erase.masking import Words
+from vaultmem.erase.survey import Survey
+from vaultmem.erase.versions import Version
+from vaultmem.git.erasures import id_in_name
+from vaultmem.notes.links import as_read, file_title
+
+_MOST_NAMED = 10
+_MOST_WORDINGS = 200
+
+
+def of_memories(survey: Survey, erasure: Erasure) -> list[str]:
+    """The notes that hold the words or the name of an erased memory, or a name or code from it."""
+    memories = [version for version in erasure.removed if version.is_memory]
+    texts = [as_read(wording) for memory in memories for wording in memory.wordings]
+    texts = list(dict.fromkeys(" ".join(text.split()) for text in texts))[:_MOST_WORDINGS]
+    names = {file_title(memory.path) for memory in memories[:_MOST_WORDINGS] if id_in_name(memory.path)}
+    remaining = list(_remaining_notes(survey, erasure)) if texts else []
+    notices = []
+    scopes = {memory.scope for memory in memories}
+    for text, notes in _holders([*texts, *sorted(names)], remaining):
+        where = _listed({note.path for note in notes})
+        if all(note.scope not in scopes for note in notes):
+            where += ", outside its scope"
+        notices.append(f"The same words stay in {where}. {_command('--text', text)} removes them everywhere.")
+    if len(erasure.ids) <= 1:
+        own = [note for note in remaining if note.scope in scopes or note.scope is None]
+        rare = {word for text in texts for word in rare_words(text) if word != text.rstrip(".!")}
+        for word, notes in _holders(sorted(rare), own):
+            where = _listed({note.path for note in notes})
+            notices.append(f"{word} stays in {where}. {_command('--text', word)} removes it everywhere.")
+    return notices
+
+
+def of_text(survey: Survey, erasure: Erasure, text: str) -> list[str]:
+    words, anywhere = erasure.words, Words([text], is_whole=False)
+    whole_files, properties, longer = set(), set(), set()
+    for note in _remaining_notes(survey, erasure):
+        if not anywhere.are_in(note.data):
+            continue
+        if not words.are_in(note.data):
+            longer.add(note.path)
+        elif note.path in survey.ignored or note.path.lower().endswith(".ipynb"):
+            whole_files.add(note.path)
+        else:
+            properties.add(note.path)
+    whole_files |= {file.path for file in survey.other_files() if words.are_in(file.data)}
+    staying = survey.paths - erasure.paths - erasure.names.keys()
+    named = {path for path in staying if words.are_in(os.fsencode(path))}
+    notices = []
+    if whole_files:
+        notices.append(f"Left in code, binaries or ignored files: {_with_path_command(whole_files)}")
+    if named:
+        notices.append(f"Left in the names of files: {_with_path_command(named)}")
+    if properties:
+        notices.append(f"Left in dates, scopes or the names of properties: {_with_path_command(properties)}")
+    if longer:
+        notices.append(f"Left alone inside longer words, in {_listed(longer)}. To erase those, give them whole.")
+    if refs := _refs_named(survey, words):
+        notices.append(f"NOT erased: the names of {_listed(refs)}. Rename or delete them with git.")
+    if survey.unread:
+        notices.append(f"Not searched: {_listed(set(survey.unread))}.")
+    return notices
+
+
+def of_paths(survey: Survey, erasure: Erasure) -> list[str]:
+    """Files that are much like an erased one, which git takes for the same under another name."""
+    gone = erasure.paths | {file.path for file in erasure.files}
+    alike = set()
+    for edit in survey.edits:
+        if edit.moved_from and edit.moved_from.path in erasure.paths and edit.path not in gone:
+            alike.add(edit.path)
+        if edit.moved_from and edit.path in gone and edit.moved_from not in erasure.files:
+            alike.add(edit.moved_from.path)
+    blobs = {file.blob for file in erasure.files}
+    copies = [file for file in survey.stored if file.blob in blobs and file.path not in gone]
+    alike |= {file.path for file in copies if survey.blobs.size(file)}
+    alike -= erasure.paths
+    return [f"Much the same stays under another name: {_with_path_command(alike)}"] if alike else []
+
+
+def _remaining_notes(survey: Survey, erasure: Erasure) -> Iterator[Version]:
+    going = set(erasure.removed)
+    for note in survey.notes:
+        if note not in going and note.path not in erasure.paths:
+            yield Version(note.path, erasure.changed.get(note, note.data))
+
+
+def _holders(texts: list[str], notes: list[Version]) -> list[tuple[str, set[Version]]]:
+    """The notes that hold each text, the rarest text first."""
+    any_of_them = Words(texts)
+    each = {text: Words([text]) for text in texts}
+    found = defaultdict(set)
+    for note in notes:
+        for text in each if any_of_them.are_in(note.data) else ():
+            if each[text].are_in(note.data):
+                found[text].add(note)
+    return sorted(found.items(), key=lambda item: len(item[1]))[:_MOST_NAMED]
+
+
+def _refs_named(survey: Survey, words: Words) -> set[str]:
+    names = survey.refs.targets if survey.refs else {}
+    return {name for name in names if words.are_in(os.fsencode(name.split("/", 2)[-1]))}
+
+
+def _with_path_command(paths: set[str]) -> str:
+    return f"{_listed(paths)}. {_command('--path', min(paths))} removes such a file whole."
+
+
+def _command(option: str, value: str) -> str:
+    joint = "=" if value.startswith("-") else " "
+    return f"`vaultmem erase {option}{joint}{shlex.quote(value)}`"
+
+
+def _listed(paths: set[str]) -> str:
+    named = ", ".join(sorted(paths)[:_MOST_NAMED])
+    more = len(paths) - _MOST_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named

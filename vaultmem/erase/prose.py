@@ -1,0 +1,99 @@
+"""Which words of a note an erasure may write over. Dates, and all that gives the note its meaning to us, stay."""
+
+import json
+import re
+
+from vaultmem.erase.masking import Span, Words, as_text, encoded_like, masked
+from vaultmem.erase.versions import Version
+from vaultmem.memory.model import TIMES
+from vaultmem.notes.note import DATE_PROPERTIES
+from vaultmem.text.dates import parse_moment
+
+_DATE = r"(?<!\d)(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4})(?:[T ]\d\d:\d\d[\d:.+Z-]*)?(?!\d)"
+_DATE_KEYS = {*TIMES, *DATE_PROPERTIES, "retired", "modified", "updated"}
+_OF_ANY_NOTE = {"private", "scope", "forgotten"}
+_OF_A_MEMORY = {"id", "kind", "layer", "pinned", "proposed", "superseded_by", "disputed_by", "merged", "days_said"}
+_OF_A_MEMORY |= {"turn", "source_hash"}
+_OF_A_CHAT = {"aliases", "tags", "export", "turns"}
+_KEY = r"""[ \t]*["']?([^\s:"'#-][^:"'\n]*)["']?[ \t]*:"""
+
+
+def without_words(version: Version, words: Words) -> bytes:
+    if version.path.lower().endswith(".ipynb"):
+        return _notebook_without(version.data, words)
+    text = as_text(version.data)
+    fixed = _fixed_spans(version, text)
+    dates = [match.span() for match in re.finditer(_DATE, text)]
+    spans = []
+    for span in words.spans(text):
+        is_part_of_date = any(_overlap(span, date) and not _covers(span, date) for date in dates)
+        if not is_part_of_date and not any(_overlap(span, each) for each in fixed):
+            spans.append(span)
+    cleaned = Version(version.path, encoded_like(version.data, masked(text, spans)))
+    if _meaning(cleaned, version) != _meaning(version, version):
+        return version.data
+    return cleaned.data
+
+
+def _fixed_spans(version: Version, text: str) -> list[Span]:
+    """The fences, the names of properties, and the values of those that hold dates or steer vaultmem."""
+    fixed_keys = _fixed_keys(version)
+    lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)[: version.note.block.body_line]
+    spans = []
+    start = 0
+    is_fixed = False
+    for line in lines:
+        key = re.match(_KEY, line)
+        if key:
+            is_fixed = key[1].strip().lower() in fixed_keys or _is_date(line[key.end() :], key[1])
+            spans.append((start, start + key.end()))
+        if is_fixed or not line.strip("\ufeff-+. \t\r\n"):
+            spans.append((start, start + len(line)))
+        start += len(line)
+    return spans
+
+
+def _fixed_keys(version: Version) -> set[str]:
+    keys = set(_OF_ANY_NOTE)
+    if version.is_memory:
+        keys |= _OF_A_MEMORY
+    if version.is_chat:
+        keys |= _OF_A_CHAT
+    return keys
+
+
+def _is_date(value: str, key: str) -> bool:
+    return key.strip().lower() in _DATE_KEYS and parse_moment(value.strip(" \t\r\n\"'")) is not None
+
+
+def _meaning(version: Version, original: Version) -> object:
+    """What must be the same after masking, however the note says it, or an erasure could uncover it."""
+    properties = version.note.properties
+    return [properties.get(key) for key in sorted(_fixed_keys(original))], bool(version.note.problem)
+
+
+def _notebook_without(data: bytes, words: Words) -> bytes:
+    """Only its Markdown cells are prose. Their lines are changed where they stand in the JSON."""
+    text = as_text(data)
+    try:
+        cells = json.loads(text)["cells"]
+        sources = [cell["source"] for cell in cells if cell["cell_type"] == "markdown"]
+        for line in (line for source in sources for line in ([source] if isinstance(source, str) else source)):
+            for spelled in {json.dumps(line), json.dumps(line, ensure_ascii=False)}:
+                text = text.replace(spelled, masked(spelled, words.spans(spelled)))
+        has_same_code = _code_cells(json.loads(text)["cells"]) == _code_cells(cells)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return data
+    return encoded_like(data, text) if has_same_code else data
+
+
+def _code_cells(cells: list[dict[str, object]]) -> list[dict[str, object]]:
+    return [cell for cell in cells if cell["cell_type"] != "markdown"]
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _covers(one: Span, other: Span) -> bool:
+    return one[0] <= other[0] and other[1] <= one[1]

@@ -1,0 +1,66 @@
+"""Files in which erased words have come back with a plain `git pull`. They are hidden until a sync cleans them."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from vaultmem.errors import VaultError
+from vaultmem.git.runner import DirectGit, Git
+from vaultmem.notes.paths import own_folder, replace_file
+
+NOTICE = "What was erased has come back with an old history, and is hidden. Run `vaultmem sync` to remove it again."
+_RECORDS = (".vaultmem/erased", ".git/vaultmem-erased")
+
+
+def hidden_paths(root: Path) -> list[str] | None:
+    """None where history is clean. It costs three looks at the disk in a vault that never had an erasure."""
+    if not (os.path.isdir(f"{root}/.git") and any(os.path.exists(f"{root}/{file}") for file in _RECORDS)):
+        return None
+    git = DirectGit(root, {name: value for name, value in os.environ.items() if not _leads_elsewhere(name)})
+    known = _last_check(root)
+    stamp = _stamp(git)
+    if known.get("stamp") != stamp:
+        with suppress(VaultError, OSError):  # a read must work while git cannot
+            known = _checked(git, known) | {"stamp": stamp}
+            replace_file(own_folder(root, "cache") / "returned", json.dumps(known).encode())
+    paths = known.get("paths")
+    return list(map(str, paths)) if isinstance(paths, list) else None
+
+
+def _checked(git: Git, known: dict[str, object]) -> dict[str, object]:
+    head = git.head()
+    if not head:
+        return {}
+    if _has_only_grown(git, str(known.get("head")), head):
+        return known | {"head": head}
+    from vaultmem.erase.catching_up import returned
+
+    return {"head": head, "paths": returned(git, [head]).get(head)}
+
+
+def _has_only_grown(git: Git, old: str, head: str) -> bool:
+    """By plain commits, which bring no old history with them."""
+    if not old.isalnum() or not git.is_ancestor(old, head):
+        return False
+    return not git.text("rev-list", "-1", "--merges", f"{old}..{head}")
+
+
+def _last_check(root: Path) -> dict[str, object]:
+    with suppress(OSError, ValueError, TypeError, RecursionError):
+        return dict(json.loads((root / ".vaultmem/cache/returned").read_bytes()))
+    return {}
+
+
+def _stamp(git: Git) -> str:
+    """Changes whenever HEAD does, and costs no process."""
+    found = []
+    for name in ("logs/HEAD", "reftable/tables.list", "ORIG_HEAD"):
+        with suppress(OSError):
+            status = (git.folder / name).stat()
+            found.append(f"{status.st_size} {status.st_mtime_ns}")
+    return " ".join(found)
+
+
+def _leads_elsewhere(variable: str) -> bool:
+    return variable in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")

@@ -1,0 +1,199 @@
+"""What each of our writes did, kept on this machine for as long as no commit of ours says exactly that.
+
+A step is one file. Each of its records is a line of JSON, followed by the bytes that the line announces.
+"""
+
+import json
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from time import time_ns
+from typing import Any, BinaryIO, NamedTuple
+
+from vaultmem.notes.paths import inside, replace_file
+
+FOLDER = ".vaultmem/local/steps"
+_MOST_LINE_BYTES = 100_000_000
+
+
+class FileWrite(NamedTuple):
+    """`before` is None for a new file, and `after` for a deleted one."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+class State(StrEnum):
+    WAITING = "waiting"  # for its commit
+    SWEPT = "swept"  # into a commit of the user's, wholly or in part
+    ASIDE = "aside"  # git took it out of the files, and `git stash pop` may put it back
+
+
+class _Span(NamedTuple):
+    start: int
+    size: int
+
+
+@dataclass(eq=False)
+class SavedStep:
+    """Its bytes are read when they are asked for, since an import may not fit in memory."""
+
+    file: Path
+    key: int | None
+    time: float = 0
+    by_hook: bool = False
+    verbs: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # of its commit message
+    withheld: set[str] = field(default_factory=set)  # paths whose earlier bytes git must never get
+    # Once it no longer waits: where HEAD stood, and the commit of ours that took what the user's had left.
+    head: str | None = None
+    branch: str | None = None
+    commit: str | None = None
+    paths: dict[str, tuple[_Span | None, _Span | None]] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return self.file.name.partition("-")[2]
+
+    @property
+    def state(self) -> State:
+        return State(self.file.parent.name)
+
+    def change(self, path: str) -> FileWrite:
+        with self.file.open("rb") as file:
+            before, after = (_bytes_at(file, span) for span in self.paths[path])
+        return FileWrite(path, before, after)
+
+    def add(self, changes: Sequence[FileWrite], verb: str, lines: Sequence[str], withheld: Collection[str]) -> None:
+        sizes = [[path, _size(before), _size(after)] for path, before, after in changes]
+        record = {"time": self.time, "by_hook": self.by_hook, "verb": verb, "lines": lines, "files": sizes}
+        contents = [data for change in changes for data in (change.before, change.after) if data]
+        self._append(record | {"withheld": sorted(withheld)}, contents)
+
+    def keep(self, state: State, head: str | None, branch: str | None, commit: str | None) -> None:
+        self._append({"head": head, "branch": branch, "commit": commit}, [])
+        folder = inside(self.file.parent.parent, state)
+        folder.mkdir(exist_ok=True)
+        self.file = self.file.replace(folder / self.file.name)
+
+    def leave_out(self, paths: Collection[str]) -> None:
+        self._append({"without": sorted(paths)}, [])
+
+    def drop(self) -> None:
+        self.file.unlink(missing_ok=True)
+
+    def load(self) -> None:
+        """Up to the first record that is not ours, or that a kill or a full disk cut short."""
+        faults = (ValueError, TypeError, KeyError, RecursionError, FileNotFoundError)
+        with suppress(*faults), self.file.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            while line := file.readline(_MOST_LINE_BYTES):
+                record, start = json.loads(line), file.tell()
+                end = start + sum((before or 0) + (after or 0) for _, before, after in record["files"])
+                if record["key"] != self.key or end > size:
+                    break
+                self._take(record, start)
+                file.seek(end)
+
+    def _append(self, record: dict[str, Any], contents: list[bytes]) -> None:
+        record = {"key": self.key, "files": [], **record}
+        line = json.dumps(record).encode() + b"\n"
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        start = self.file.stat().st_size if self.file.exists() else 0
+        try:
+            with self.file.open("ab") as file:
+                file.writelines([line, *contents])
+        except OSError:
+            with suppress(OSError):
+                os.truncate(self.file, start)
+            raise
+        self._take(record, start + len(line))
+
+    def _take(self, record: dict[str, Any], start: int) -> None:
+        if "verb" in record:
+            self.time, self.by_hook = record["time"], record["by_hook"]
+            self.verbs.append(record["verb"])
+            self.lines += record["lines"]
+            self.withheld.update(record["withheld"])
+        if "head" in record:
+            self.head, self.branch, self.commit = record["head"], record["branch"], record["commit"]
+        for path in record.get("without", ()):
+            self.paths.pop(path, None)
+        for path, *sizes in record["files"]:
+            spans = []
+            for size in sizes:
+                spans.append(None if size is None else _Span(start, size))
+                start += size or 0
+            first = self.paths[path][0] if path in self.paths else spans[0]
+            self.paths[path] = first, spans[1]
+
+
+class Steps:
+    """The folder of steps, which an erasure may delete at any time. `key` marks those that this machine wrote."""
+
+    def __init__(self, root: Path, key: int | None) -> None:
+        self._root, self._key = root, key
+
+    def new(self, time: float, *, by_hook: bool) -> SavedStep:
+        """Its name starts with the time, or with a later one if the clock was set back while others wait."""
+        names = [file.name.partition("-")[0] for state in (State.WAITING, State.ASIDE) for file in self._files(state)]
+        number = max([time_ns(), *(int(name) + 1 for name in names if name.isdecimal())])
+        file = self._path(State.WAITING) / f"{number:020}-{os.urandom(6).hex()}"
+        return SavedStep(file, self._key, time, by_hook)
+
+    def of(self, *states: State) -> list[SavedStep]:
+        """In the order in which they were made."""
+        files = [file for state in states for file in self._files(state)]
+        steps = [SavedStep(file, self._key) for file in sorted(files, key=lambda file: file.name) if self._key]
+        for step in steps:
+            step.load()
+        return [step for step in steps if step.paths]
+
+    def any(self, *states: State) -> bool:
+        return any(map(self._files, states))
+
+    def note_short_write(self, ids: Sequence[str] | None) -> None:
+        """Say that the last write changed only short memories, or with None that it did not."""
+        file = self._path("short")
+        if ids is None:
+            file.unlink(missing_ok=True)
+        else:
+            file.parent.mkdir(exist_ok=True)
+            replace_file(file, " ".join(ids[:10]).encode())
+
+    def short_write(self) -> list[str] | None:
+        try:
+            return self._path("short").read_text("utf-8", "replace").split()
+        except FileNotFoundError:
+            return None
+
+    def remove_empty(self) -> None:
+        """Call with the vault's lock held. A kill or a full disk may leave a step without a whole record."""
+        whole = {step.file for step in self.of(State.WAITING)}
+        for file in set(self._files(State.WAITING)) - whole:
+            file.unlink(missing_ok=True)
+
+    def _path(self, name: str) -> Path:
+        return inside(self._root, f"{FOLDER}/{name}")
+
+    def _files(self, state: State) -> list[Path]:
+        try:
+            with os.scandir(self._path(state)) as entries:
+                return [Path(entry) for entry in entries if entry.is_file(follow_symlinks=False)]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+
+def _size(data: bytes | None) -> int | None:
+    return None if data is None else len(data)
+
+
+def _bytes_at(file: BinaryIO, span: _Span | None) -> bytes | None:
+    if span is None:
+        return None
+    file.seek(span.start)
+    return file.read(span.size)

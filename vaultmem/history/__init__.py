@@ -1,0 +1,1 @@
+"""What was done to the memories, and taking it back."""

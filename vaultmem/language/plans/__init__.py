@@ -1,9 +1,0 @@
-"""How does a text read once time has passed?
-
-`pinning` writes out relative dates. `revising` finds the plans whose date is over, and `clauses` rewords each.
-"""
-
-from vaultmem.language.plans.pinning import pin_dates
-from vaultmem.language.plans.revising import plan_ends, revise, unrevise
-
-__all__ = ["pin_dates", "plan_ends", "revise", "unrevise"]

@@ -1,0 +1,1 @@
+"""Getting, preparing and running the models. All inference is here."""

@@ -1,0 +1,1 @@
+"""Making a folder a vault, and saying how one stands."""

@@ -1,0 +1,100 @@
+"""Checks a vault's whole set-up. Every problem is a sentence that ends with its fix."""
+
+from dataclasses import dataclass, field
+
+from vaultmem.erase import returned
+from vaultmem.errors import VaultError, counted, nearest
+from vaultmem.git import hooks
+from vaultmem.git.runner import Git
+from vaultmem.memory import copies
+from vaultmem.memory.access import OWNER
+from vaultmem.settings import CONFIG, Patterns
+from vaultmem.setup.setup import index, note_problems
+from vaultmem.store.lost_settings import LOST
+from vaultmem.store.store import Store
+
+
+@dataclass
+class Check:
+    name: str
+    summary: str
+    problems: list[str] = field(default_factory=list)
+
+
+def examine(store: Store) -> list[Check]:
+    checks = [_git(store), *([_hooks(store.git)] if store.git.is_own else [])]
+    try:
+        store.configure()
+    except VaultError as error:
+        return [*checks, Check("settings", "cannot be read, so the notes were not checked", [str(error)])]
+    indexed = index(store, rebuild=False)  # this mends a damaged index, and tries the model again
+    faults = [
+        f"{fault.rstrip('.')}. Mend it in an editor, or add it to `exclude` in the settings.".replace("?.", "?")
+        for fault in note_problems(store, OWNER, with_copies=False)
+    ]
+    lacks_model = bool(store.machine.models) and not indexed.model
+    model_fix = "No model could be had. Go online and run `vaultmem index`, or set VAULTMEM_MODEL to a model's folder."
+    return [
+        *checks,
+        _settings(store),
+        Check("model", indexed.model or "none, so recall runs on keywords", [model_fix] if lacks_model else []),
+        Check("index", counted(indexed.notes, "note"), store.index.found.skipped),
+        Check("properties", f"a fault in {counted(len(faults), 'note')}" if faults else "all can be read", faults),
+        _ids(store),
+    ]
+
+
+def _git(store: Store) -> Check:
+    git = store.git
+    if not git.top:
+        return Check("git", "no repository", ["Nothing is committed or can be undone. Run `vaultmem init`."])
+    if not git.is_own:
+        return Check("git", f"inside the repository {git.top}, so commits are left to you")
+    try:
+        problems = [f"Nothing can be committed: {obstacle}."] if (obstacle := git.obstacle()) else []
+        if not git.text("var", "GIT_COMMITTER_IDENT", check=False):
+            problems.append("Git does not know who you are. Set user.name and user.email with `git config`.")
+        if waiting := len(store.writer.pending()):
+            problems.append(
+                f"{waiting} writes are saved but not committed. `vaultmem dream` commits them, or says why not."
+            )
+        if returned.hidden_paths(store.root) is not None:
+            problems.append(returned.NOTICE)
+        return Check("git", git.text("--version"), problems)
+    except VaultError as error:
+        return Check("git", "cannot be run", [str(error)])
+
+
+def _hooks(git: Git) -> Check:
+    try:
+        found = hooks.standing(git.root)
+    except VaultError as error:
+        return Check("hooks", "cannot be checked", [str(error)])
+    return Check("hooks", ", ".join(found.installed) or "none", found.problems)
+
+
+def _settings(store: Store) -> Check:
+    if store.has_lost_settings:
+        return Check("settings", "are lost, so memory is paused", [f"{LOST} Run `vaultmem init`."])
+    summary = CONFIG if store.writer.read(CONFIG) else "the defaults"
+    return Check("settings", summary, [*store.settings.doubts, *_idle_patterns(store)])
+
+
+def _idle_patterns(store: Store) -> list[str]:
+    """A misspelt private folder protects nothing."""
+    found = store.index.found
+    idle = [
+        text for text in store.settings.private if not any(map(Patterns([text]).match, [*found.folders, *found.stamps]))
+    ]
+    folders = [folder.rstrip("/") for folder in found.folders[1:]] or ["a folder's name"]
+    return [f"private names {text!r}, which matches no note. {nearest(text, folders)[:200]}" for text in idle]
+
+
+def _ids(store: Store) -> Check:
+    problems = []
+    for copy in copies.waiting(store):
+        fault = copy.reason
+        if copy.original and copy.original.id == copy.memory.id:
+            fault = f"{copy.original.path} and {copy.memory.path} share the id {copy.memory.id}"
+        problems.append(f"{fault}. The copy is not recalled; settle it in `vaultmem review`.")
+    return Check("ids", f"{len(store.snapshot.notes_with('memory')):,} memories", problems)

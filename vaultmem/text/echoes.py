@@ -1,0 +1,47 @@
+"""Whether one text gives away what another said."""
+
+import re
+
+from vaultmem.text.english import MONTHS, WEEKDAYS
+from vaultmem.text.words import content_words, fold, is_unspaced, stem
+
+_LONG_WORD = 8  # letters
+
+
+class Echoes:
+    """Knows some withheld sentences again, by one rare word or by half of their words."""
+
+    def __init__(self) -> None:
+        self._rare: set[str] = set()
+        self._sentences: list[set[str]] = []
+
+    def add(self, sentence: str, known: set[str], *telling: str) -> None:
+        """`known` has the stems that were said in the open, which give nothing away."""
+        self._rare |= stems(" ".join([*rare_words(sentence), *telling])) - known
+        if own := stems(sentence) - known:
+            self._sentences.append(own)
+
+    def are_in(self, text: str) -> bool:
+        if not self._sentences:
+            return False
+        for line in map(stems, text.split("\n")):
+            if line & self._rare or any(2 * len(line & own) >= len(own) for own in self._sentences):
+                return True
+        return False
+
+
+def stems(text: str) -> set[str]:
+    return set(map(stem, content_words(text)))
+
+
+def rare_words(text: str) -> set[str]:
+    """Names, codes and long words, which give a statement away by themselves."""
+    found = set()
+    for match in re.finditer(r"[^\W_]{3,}", text):
+        word, (start, end) = match[0], match.span()
+        is_name = word[0].isupper() and (start > 0 or re.match(r"['’]s| (?:is|was|has) ", text[end : end + 5]))
+        is_code = not (word.isalpha() or re.fullmatch(r"(?:19|20)\d\d", word))
+        is_usual = fold(word) in (*MONTHS, *WEEKDAYS) or not content_words(word) or is_unspaced(word)
+        if (is_name or is_code or len(word) >= _LONG_WORD) and not is_usual:
+            found.add(word)
+    return found

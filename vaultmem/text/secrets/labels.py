@@ -1,0 +1,152 @@
+"""What people call their secrets, in many languages, and where a text uses those names."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from vaultmem.text.secrets.folding import UNSPACED, fold, words
+
+
+class Kind(StrEnum):
+    PASSWORD = "a password"
+    LOGIN = "a login"
+    PIN = "a PIN"
+    CODE = "an access code"
+    ONE_TIME = "a one-time or backup code"
+    CVV = "a card's security code"
+    CARD = "a card number"
+    ACCOUNT = "a bank account number"
+    IDENTITY = "an identity number"
+    SEED = "a recovery phrase"
+    ANSWER = "the answer to a security question"
+
+
+class Label(NamedTuple):
+    kind: Kind
+    name: str
+    start: int
+    end: int
+
+
+# A space in a name also stands for a hyphen, an underscore or nothing. A name that opens with * may end a compound.
+_NAMES = {
+    Kind.PASSWORD: """*password, passwords, pass word, passwd, pass phrase, pw, pwd, pword, pswd, psw, pswrd, passw,
+        pass, pasword, passowrd, passwrod, passord, passwrd, pssword, passsword, paswword, passward, passworf, psasword,
+        wifi key, wi fi key, wpa key, network key, wifi code, wi fi code, psk, wlan schlüssel, wlan code, code wifi,
+        *passwort, *kennwort, pasw, paswort, *wachtwoord, *paswoord, ww, mot de passe, mots de passe, mdp, contraseña,
+        contrasenya, clave, senha, palavra passe, parola d'ordine, пароль, пароля, hasło, heslo, *lösenord, *lösenordet,
+        *passordet, *adgangskode, *kodeord, *salasana, salasanani, şifre, şifrem, şifresi, parola, parolam, jelszó,
+        jelszavam, kata sandi, mật khẩu, סיסמה, הסיסמה, كلمة المرور, كلمة السر, 密码, 密碼, 口令, パスワード, 비밀번호,
+        비번, *पासवर्ड""",
+    Kind.LOGIN: """log in, logs in, logged in, log on, sign in, log into, sign into, credentials, creds, user pass,
+        zugangsdaten, anmelden, einloggen, inloggen, inlog, inloggegevens, identifiants, credenciales, credenciais,
+        credenziali, логин, wifi, wlan""",
+    Kind.PIN: """pin, pins, pin code, pin number, pin nummer, puk, pass code, geheimzahl, geheimnummer, code secret,
+        code confidentiel, nip, пин, пин код, pinkod, pinkode, pin码, pinコード, 暗証番号, パスコード""",
+    Kind.CODE: """*code, codes, combination, combo, *kombination, combinatie, combinaison, código, combinación,
+        combinação, codice, combinazione, код, kod, portkod, kode, keypad, alarm, lock, padlock, lockbox,
+        key safe, safe, disarm, disarmed, unlock, unlocks, open, opens, 门禁码, 门禁, 开门码, 解锁码,
+        解除コード, 解錠番号""",
+    Kind.ONE_TIME: """otp, totp, 2fa, mfa, one time code, verification code, backup code, backup codes, recovery code,
+        recovery codes, recovery key, 2fa code, 2fa codes, mfa code, otp code, sms code, auth code, authenticator code,
+        authentication code, login code, reset code, totp secret, 2fa secret, bestätigungscode, wiederherstellungscode,
+        einmalcode, verificatiecode, herstelcode, code de vérification, code de secours, codes de secours,
+        code de récupération, código de verificación, código de recuperación, código de respaldo, código de verificação,
+        código de recuperação, codice di verifica, codice di recupero, код подтверждения, код из смс, резервный код,
+        验证码, 驗證碼, 恢复码, 備用碼, 备用码, 認証コード, 確認コード, バックアップコード, 인증번호""",
+    Kind.CVV: """cvv, cvv2, cvc, cvc2, ccv, digits on the back, prüfnummer, prüfziffer, cryptogramme, 安全码,
+        セキュリティコード""",
+    Kind.CARD: """card, visa, mastercard, amex, *kartennummer, kreditkarte, kaartnummer, creditcardnummer, carte,
+        tarjeta, cartão, carta, карты, карта, 卡号, 卡號, 信用卡, 银行卡, カード番号, 카드번호""",
+    Kind.ACCOUNT: """account number, account no, account nr, account num, acct, acc no, a/c, bank account, my account,
+        checking account, savings account, current account, routing number, routing, sort code, iban, *kontonummer,
+        kontonr, bankkonto, *rekeningnummer, bankrekening, numéro de compte, compte bancaire, rib, número de cuenta,
+        cuenta bancaria, clabe, número da conta, conta bancária, conta corrente, nib, numero di conto, conto corrente,
+        номер счёта, расчётный счёт, numer konta, 银行账号, 银行账户, 銀行帳號, 口座番号, 계좌번호""",
+    Kind.IDENTITY: """ssn, social security, my social, social insurance, my sin, sin number, national id, emirates id,
+        government id, state id, citizen id, resident id, personal id, residence permit,
+        national insurance, national number, national register, ni number, nino, id number, id card, my id,
+        identity number, identity card, personal number, citizen service number, tax id, tax number, tax file number,
+        tax identification, tax reference, taxpayer id, my tin, tin number, itin, utr, tfn, passport, pasport,
+        driver's license, drivers license, driver's licence, drivers licence, driving licence, driving license,
+        nhs number, medicare number, aadhaar, aadhar, pan card, pan number, my pan, nric, pps number, ppsn,
+        *ausweisnummer, personalausweis, *passnummer, reisepass, steuer id, steuernummer, *identifikationsnummer,
+        *versicherungsnummer, ahv nummer, bsn, burgerservicenummer, rijksregisternummer, paspoort, paspoortnummer,
+        sécurité sociale, sécu, numéro fiscal, passeport, carte d'identité, dni, nie, nif, curp, cédula, pasaporte,
+        seguridad social, seguro social, cpf, rg, contribuinte, passaporte, cartão de cidadão, codice fiscale,
+        passaporto, carta d'identità, паспорт, паспорта, снилс, инн, pesel, personnummer, fødselsnummer, cpr nummer,
+        henkilötunnus, kimlik, 身份证, 身份證, 身分證, 护照, 護照, 社保号, 税号, マイナンバー, パスポート, 旅券番号,
+        주민등록번호, 여권번호""",
+    Kind.SEED: """seed, seed phrase, seed words, recovery phrase, recovery words, backup phrase, secret phrase,
+        wallet phrase, wallet words, wallet backup, wallet, metamask, ledger, trezor,
+        mnemonic, 12 words, 24 words,
+        word phrase, wiederherstellungsphrase, herstelzin,
+        phrase de récupération, phrase secrète, frase semilla, frase de recuperación, frase de recuperação,
+        frase semente, frase di recupero, сид фраза, секретная фраза, 助记词, 助記詞, シードフレーズ,
+        リカバリーフレーズ""",
+    Kind.ANSWER: """security question, security questions, security answer, security answers, secret question,
+        secret answer, recovery question, memorable word, memorable answer, mother's maiden name, mothers maiden name,
+        mom's maiden name, mum's maiden name, sicherheitsfrage, sicherheitsantwort, beveiligingsvraag, geheime vraag,
+        question secrète, question de sécurité, pregunta de seguridad, pregunta secreta, pergunta de segurança,
+        pergunta secreta, domanda di sicurezza, domanda segreta, секретный вопрос, контрольный вопрос, кодовое слово,
+        密保问题, 密保答案, 安全问题的答案, 秘密の質問""",
+}
+
+
+def _tables() -> tuple[dict[str, list[tuple[str, Kind]]], list[tuple[str, Kind]]]:
+    """The names by a word that the text must hold, and the names that may stand inside a word."""
+    by_word: dict[str, list[tuple[str, Kind]]] = {}
+    inside = []
+    for kind, listed in _NAMES.items():
+        for entry in fold(listed).split(","):
+            name = entry.strip().removeprefix("*")
+            if "*" in entry or name[-1] >= UNSPACED:
+                inside.append((name, kind))
+                continue
+            by_word.setdefault(words(name)[0], []).append((name, kind))
+            if " " in name:
+                by_word.setdefault(words(name.replace(" ", ""))[0], []).append((name.replace(" ", ""), kind))
+    return by_word, inside
+
+
+_BY_WORD, _INSIDE = _tables()
+
+
+def labels_in(folded: str) -> Iterator[Label]:
+    """In order. A name within a longer one is left out."""
+    spaced = folded.replace("-", " ").replace("_", " ")
+    # A word of a spaced script may stand right against Chinese or Japanese.
+    present = {*words(spaced), *words(spaced.encode("ascii", "replace").decode())}
+    found: list[Label] = []
+    for word in present & _BY_WORD.keys():
+        for name, kind in _BY_WORD[word]:
+            found += (label for label in _uses(spaced, name, kind) if _is_whole_word(spaced, label))
+    for name, kind in _INSIDE:
+        if name in spaced:
+            found += (label for label in _uses(spaced, name, kind) if not spaced.endswith("1password", 0, label.end))
+    reached = 0
+    for label in sorted(found, key=lambda label: (label.start, -label.end)):
+        if label.end > reached:
+            reached = label.end
+            yield label
+
+
+def _uses(text: str, name: str, kind: Kind) -> Iterator[Label]:
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        if name[-1] >= UNSPACED or not _is_letter(text, end):
+            yield Label(kind, name, start, end)
+        start = text.find(name, end)
+
+
+def _is_whole_word(text: str, label: Label) -> bool:
+    """Digits may follow, as in pin4821, but it is no part of a hash."""
+    if _is_letter(text, label.start - 1) or text[label.start - 1 : label.start].isdigit():
+        return False
+    following = text[label.end : label.end + 20]
+    return following.lstrip("0123456789")[:1] not in tuple("abcdefghijklmnopqrstuvwxyz+/")
+
+
+def _is_letter(text: str, at: int) -> bool:
+    return 0 <= at < len(text) and text[at].isalpha() and text[at] < UNSPACED

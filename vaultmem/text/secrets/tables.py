@@ -1,0 +1,57 @@
+"""Secrets in the columns of a Markdown table, under a heading such as PIN."""
+
+import re
+from collections.abc import Iterator
+
+from vaultmem.text.secrets.folding import words
+from vaultmem.text.secrets.labels import labels_in
+from vaultmem.text.secrets.mentions import Mention, value_at
+from vaultmem.text.secrets.vocabulary import FILLERS
+
+
+def is_table_rule(line: str) -> bool:
+    """Whether this is the line of dashes under a table's header."""
+    return "|" in line and "-" in line and not line.strip(" \t>|:-")
+
+
+def column_spans(folded: str) -> Iterator[tuple[str, int, int]]:
+    """The kind, start and end of each."""
+    columns: dict[int, Mention] = {}
+    previous, offset = "", 0
+    for line in folded.split("\n"):
+        if "|" not in line:
+            columns = {}
+        elif is_table_rule(line):
+            columns = _secret_columns(previous)
+        elif columns:
+            for kind, start, end in _row_spans(line, columns):
+                yield kind, offset + start, offset + end
+        previous = line
+        offset += len(line) + 1
+
+
+def _cells(line: str) -> list[re.Match[str]]:
+    return list(re.finditer(r"(?:^(?![ >]*\|)|(?<=\|))(?:\\\||[^|])*", line))
+
+
+def _secret_columns(header: str) -> dict[int, Mention]:
+    columns = {}
+    cells = _cells(header)
+    for index, cell in enumerate(cells):
+        heading = cell[0].strip()[:60]
+        for label in labels_in(heading):
+            if FILLERS.issuperset(words(heading[label.end :])):
+                columns[index] = Mention(label, words(heading[: label.start] or cells[0][0][:60]), [], ":")
+    return columns
+
+
+def _row_spans(line: str, columns: dict[int, Mention]) -> Iterator[tuple[str, int, int]]:
+    cells = _cells(line)
+    for index, cell in enumerate(cells):
+        if index not in columns:
+            continue
+        mention = columns[index]
+        # The row says what a column of codes opens: | Front door | 4821 |
+        mention = mention._replace(before=[*words(cells[0][0][:60]), *mention.before])
+        if span := value_at(cell[0], len(cell[0]) - len(cell[0].lstrip(" *")), mention):
+            yield mention.label.kind.value, cell.start() + span[0], cell.start() + span[1]
