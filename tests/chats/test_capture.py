@@ -199,3 +199,14 @@ def test_a_transcripts_codes_confirm_no_guess_at_its_words(vault):
     assert note.read_text().partition("**user")[0] == codes
     vault.capture([user("I live in Porto")]), vault.capture([user("I live in Ghent")])
     assert len(list(note.parent.iterdir())) == 3
+
+
+@pytest.mark.parametrize("is_also_saved", [False, True])
+def test_a_request_not_to_remember_reaches_what_the_call_before_kept(vault, is_also_saved):
+    chat = [{"role": "user", "content": "I work at Quokka Labs."}, {"role": "assistant", "content": "Nice."}]
+    vault.capture([{"role": "user", "content": "My bike is a Brompton."}, *chat], project="shop")
+    if is_also_saved:
+        vault.scoped("shop").remember("I work at Quokka Labs.")
+    vault.capture([*chat, {"role": "user", "content": "Don't remember that."}], project="shop")
+    assert ("I work at Quokka Labs." in texts(vault.memories())) == is_also_saved
+    assert "My bike is a Brompton." in texts(vault.memories())

@@ -9,6 +9,7 @@ from vaultmem.chats import transcripts
 from vaultmem.errors import VaultError, warn
 from vaultmem.memory import ledger
 from vaultmem.memory.access import Viewer
+from vaultmem.memory.corrections import forget
 from vaultmem.memory.dream import dream_if_due
 from vaultmem.memory.model import Kind, Layer, Memory, as_time
 from vaultmem.memory.plan import Plan, planning
@@ -68,7 +69,10 @@ def capture(
     kept: list[Memory] = []
     with planning(store, viewer, "capture", dry_run=dry_run) as plan:
         found = list(heard_in(plan, chat.turns, at_work))
+        taken_back = list(_taken_back(plan, chat.turns, at_work))
         plan.viewer = at_work
+        for heard in taken_back:
+            _withdraw(plan, heard)
         link = None
         if store.settings.keep_transcripts and turns:
             link = _keep_transcript(plan, chat._replace(id=f"{source} {turns[0].id}", time=turns[0].time), found)
@@ -98,6 +102,22 @@ def heard_in(plan: Plan, turns: list[Turn], at_work: Viewer | None = None) -> It
         exchange = turns[statement.turn : statement.turn + 2]
         home = user if statement.personal and at_work not in (None, user) else None
         yield Heard(statement, text, said, list(dict.fromkeys(moments)), exchange, scopes, statement.turn == last, home)
+
+
+def _taken_back(plan: Plan, turns: list[Turn], at_work: Viewer) -> Iterator[Heard]:
+    """What the turns that are off the record would have given, had they come without the request."""
+    for at in sorted(off_the_record(_as_messages(turns))):
+        yield from heard_in(plan, turns[at : at + 1], at_work)
+
+
+def _withdraw(plan: Plan, heard: Heard) -> None:
+    """ "Don't remember that" may come one capture after what it points at. What was also said elsewhere stays."""
+    for memory in plan.store.find(f"turn={heard.mark(plan.viewer.scope)}"):
+        turn = as_list(memory.properties.get("turn"))
+        moments = {mark for mark in turn if mark.startswith(ledger.MOMENT)}
+        is_from_it_alone = heard.passage_marks()[0] in turn and moments <= set(heard.moments) and not memory.confirmed
+        if is_from_it_alone and memory.is_ours and plan.viewer.may_change(memory):
+            forget(plan, memory)
 
 
 def keep(plan: Plan, heard: Heard, source: str, *, proposed: bool, private: bool = False) -> Memory | None:
