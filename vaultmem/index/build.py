@@ -179,7 +179,7 @@ class Builder:
             named_last=named.last.toordinal() if named else 0,
             traits=_traits(passage, said) | (Trait.ALTERED if is_altered else 0),
             speaker=key_term(f"speaker={''.join(units(passage.speaker)[:1])}") if passage.speaker else 0,
-            mark=digest(said),
+            digest=digest(said),
             tie=zlib.crc32(f"{passage.line} {len(said)} {said[:40]} {path}".encode(errors="replace")) / 2**32,
             length=len(terms) // 8,
             text=passage.text,
@@ -195,12 +195,12 @@ class Builder:
         return [row[key] for row in self._rows[table]]
 
     def _embed(self, model: Model, reusable: list[tuple[Segment, Array]]) -> dict[str, Column]:
-        marks = np.array(self._column("passage.mark"), np.uint64)
+        marks = np.array(self._column("passage.digest"), np.uint64)
         ordered = np.sort(marks)
         reusable = [
-            (segment, rows[members(segment.array("passage.mark")[rows], ordered)]) for segment, rows in reusable
+            (segment, rows[members(segment.array("passage.digest")[rows], ordered)]) for segment, rows in reusable
         ]
-        known = [segment.array("passage.mark")[rows] for segment, rows in reusable]
+        known = [segment.array("passage.digest")[rows] for segment, rows in reusable]
         vectors = [segment.array("passage.vector")[rows] for segment, rows in reusable]
         tokens = [segment.ragged("passage.tokens").take(rows) for segment, rows in reusable]
         new = (~locate(marks, distinct(marks[:0], *known))[1]).nonzero()[0]

@@ -14,7 +14,7 @@ from vaultmem.notes.passages import Passage
 from vaultmem.text.words import digest, stem, units
 
 # Raise this whenever the same note would give other columns.
-FORMAT = 6
+FORMAT = 7
 
 NOTE_COLUMNS: dict[str, Any] = {
     "note.stamp": np.int64,
@@ -41,7 +41,7 @@ PASSAGE_COLUMNS: dict[str, Any] = {
     "passage.named_last": np.int32,
     "passage.traits": np.uint8,
     "passage.speaker": np.uint64,
-    "passage.mark": np.uint64,  # a digest of its words
+    "passage.digest": np.uint64,  # a digest of its words
     "passage.tie": np.float32,  # orders equal scores in the same way in any segment
     "passage.length": np.int32,
     "passage.text": str,

@@ -181,7 +181,7 @@ def hidden_turns(store: Store, snapshot: Snapshot, passages: Array, viewer: View
     private = frozenset() if viewer.is_owner else _private_turns(snapshot, passages)
     for entries in filter(None, (store.ledger, private)):
         for scope, marks in ledger.hidden_marks(entries).items():
-            rows = members(snapshot["passage.mark"], np.array(marks, np.uint64))
+            rows = members(snapshot["passage.digest"], np.array(marks, np.uint64))
             chats = notes_of_scope(snapshot, scope) & ~snapshot.mask("memory")
             rows = rows[chats[snapshot.note_of[rows]]]
             hidden[rows] = True
@@ -194,7 +194,7 @@ def _same_for_others(snapshot: Snapshot, row: int) -> Array:
     """The passages that show one of the owner's to others. If it was altered, so may the cuts around it have been."""
     note = snapshot.note_of[row] + 1
     rows = np.arange(*snapshot.first_passage[note : note + 2])
-    if len(same := rows[snapshot["passage.mark"][rows] == snapshot["passage.mark"][row]]):
+    if len(same := rows[snapshot["passage.digest"][rows] == snapshot["passage.digest"][row]]):
         return np.asarray(same)
     return np.asarray(rows[snapshot["passage.traits"][rows] & Trait.ALTERED > 0])
 

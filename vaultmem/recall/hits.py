@@ -211,7 +211,7 @@ class View:
 
     def _label_turn(self, hit: Hit) -> None:
         """A chat turn shares the fate of the fact that was taken from it."""
-        marks = self.snapshot["passage.mark"][self._as_written(hit.row)].tolist()
+        marks = self.snapshot["passage.digest"][self._as_written(hit.row)].tolist()
         for note in self.snapshot.notes_with_any(f"turn={ledger.turn_mark(mark)}" for mark in marks).tolist():
             if (memory := self._memory(note)) and memory.status is Status.SUPERSEDED and self.viewer.sees(memory):
                 scopes = ledger.chat_scopes(as_list(memory.properties.get("turn")), memory.scope)
