@@ -10,7 +10,7 @@ from support import SAMPLE_VAULT, build_model, commit_all
 from tqdm import tqdm
 
 from vaultmem import Vault
-from vaultmem.models.model_store import find_model
+from vaultmem.models.finding import find_model
 from vaultmem.settings import DEFAULT_MODELS
 
 _USER_CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")

@@ -95,6 +95,12 @@ def unit(vectors: Array) -> Array:
     return scaled
 
 
+def quantized(vectors: Array) -> Array:
+    """A byte for each dimension. Only the direction is kept."""
+    scaled: Array = vectors * (127 / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12))
+    return scaled.round().astype(np.int8)
+
+
 def members(digests: Array, ordered: Array) -> Array:
     """The positions of those digests that are in a short sorted array. Their low bits rule most out at a glance."""
     is_possible = np.zeros(65536, bool)

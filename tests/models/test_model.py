@@ -11,8 +11,8 @@ from model2vec import StaticModel
 from support import SAMPLE_VAULT, texts, write
 
 from vaultmem import Vault
-from vaultmem.models import model_store
-from vaultmem.models.model import Model
+from vaultmem.models import finding
+from vaultmem.models.static.model import Model
 from vaultmem.settings import DEFAULT_MODELS, Machine
 
 
@@ -35,7 +35,7 @@ def hub(monkeypatch, tmp_path, root, small_model):
 
 
 def model_used(root, **options):
-    model_store._loaded.clear()  # as in a new process
+    finding._loaded.clear()  # as in a new process
     vault = Vault(root, **options)
     assert texts(vault.recall("harbour " * 1000)) == texts(vault.recall("harbour")) == ["The harbour is calm."]
     return vault.status().model
@@ -43,7 +43,7 @@ def model_used(root, **options):
 
 def test_a_folder_in_model2vecs_format_gives_model2vecs_vectors(small_model):
     said = ["The harbour is calm.", "Zoë flew to Singapore"]
-    ours = model_store.find_model([small_model], download=False).embed(said)[0]
+    ours = finding.find_model([small_model], download=False).embed(said)[0]
     assert np.allclose(ours, StaticModel.from_pretrained(small_model).encode(said), atol=0.005)  # a byte each
 
 
@@ -106,7 +106,7 @@ def test_a_folder_in_the_vault_cannot_pose_as_the_default_model(root, hub, small
 def test_the_pocket_tokenizer_gives_the_same_tokens_as_the_whole_one(request, which):
     if which == "real":
         request.getfixturevalue("real_model")
-    whole = model_store.find_model(Machine.load().models, download=False)
+    whole = finding.find_model(Machine.load().models, download=False)
     if not whole._pocket_tokenizer:
         pytest.skip("this model is always loaded whole")
     whole.embed(["warm " * 2000])

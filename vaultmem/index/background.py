@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from vaultmem.arrays import unit
-from vaultmem.models.model import Model
+from vaultmem.models.static.model import Model
 
 
 def chance(model: Model, deviations: float) -> float:

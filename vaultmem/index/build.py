@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vaultmem.arrays import Array, Ragged, distinct, locate, members
+from vaultmem.arrays import Array, Ragged, distinct, locate, members, quantized
 from vaultmem.index.columns import (
     NOTE_COLUMNS,
     PASSAGE_COLUMNS,
@@ -21,13 +21,12 @@ from vaultmem.index.columns import (
     Trait,
     key_term,
     phrase_term,
-    quantized,
     sign_bits,
     spoken_text,
     word_term,
 )
 from vaultmem.index.segment import Column, Segment
-from vaultmem.models.model import Model
+from vaultmem.models.static.model import Model
 from vaultmem.notes.links import file_title, name_of
 from vaultmem.notes.note import Note, date_in_name
 from vaultmem.notes.passages import ASSISTANT_ROLES, CUT, USER_ROLES, Passage

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vaultmem.arrays import Array, best, distinct, locate, runs
-from vaultmem.index.columns import quantized, sign_bits
+from vaultmem.arrays import Array, best, distinct, locate, quantized, runs
+from vaultmem.index.columns import sign_bits
 from vaultmem.index.query import Query
 from vaultmem.index.segment import idf
 from vaultmem.index.snapshot import NO_ROWS, Snapshot

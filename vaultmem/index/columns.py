@@ -103,12 +103,6 @@ def spoken_text(passage: Passage) -> str:
     return re.sub(r"https?://(?:www\.)?([^/\s]*)\S*", r"\1", said) if "://" in said else said
 
 
-def quantized(vectors: Array) -> Array:
-    """A byte for each dimension. Only the direction is kept."""
-    scaled: Array = vectors * (127 / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12))
-    return scaled.round().astype(np.int8)
-
-
 def sign_bits(vectors: Array) -> Array:
     """A bit for each dimension, in 64-bit words: enough to find the few vectors that are worth a cosine."""
     padded = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), bool)

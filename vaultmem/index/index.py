@@ -16,13 +16,13 @@ import numpy as np
 
 from vaultmem.arrays import Array, locate
 from vaultmem.errors import warn
+from vaultmem.index.cache import Shelf
 from vaultmem.index.columns import FORMAT, Facets
 from vaultmem.index.scan import Scan, is_note_path, scan, stamp_of
 from vaultmem.index.segment import SMALL, Segment
-from vaultmem.index.shelf import Shelf
 from vaultmem.index.snapshot import Snapshot
 from vaultmem.index.watch import Watcher
-from vaultmem.models.model import Model
+from vaultmem.models.static.model import Model
 from vaultmem.settings import Patterns
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Index:
         self._root, self._excluded, self._describe, self._first_commit = root, excluded, describe, first_commit
         # The folder's inode keeps out a segment that came with a clone.
         self._recipe = f"{FORMAT}.{_VERSION} {root.stat().st_ino} {model and model.fingerprint} {time.timezone} {rules}"
-        self.model, self.shelf, self.work = model, Shelf(root, self._recipe), Work()
+        self.model, self.cache, self.work = model, Shelf(root, self._recipe), Work()
         self.found = Scan({}, [], [], [])
         self._scans = 0
         self._watcher: Watcher | None = None
@@ -79,15 +79,15 @@ class Index:
         started = time.time_ns()
         watcher, self._watcher = self._watcher, None  # if this is interrupted, the next call scans
         watcher, touched = self._look(watcher)
-        segments = self.shelf.segments()
+        segments = self.cache.segments()
         if touched == set() and segments == self._snapshot.segments and self.is_whole:
             self._watcher = watcher
             return self._snapshot
         parts, missing = self._match(segments)
         unread: dict[str, str | None] = {}
         if missing:
-            with self.shelf.writing():
-                if (latest := self.shelf.segments()) != segments:
+            with self.cache.writing():
+                if (latest := self.cache.segments()) != segments:
                     parts, missing = self._match(latest)
                 parts = self._add(parts, self._read(missing, unread), started)
         parts = [*parts, *self._stand_ins_for(dict.fromkeys(self._unlisted_notes(parts)) | unread)]
@@ -101,8 +101,8 @@ class Index:
 
     def discard(self) -> None:
         """Delete every segment, with any text of deleted notes that they still hold."""
-        with self.shelf.writing():
-            self.shelf.keep_only([])
+        with self.cache.writing():
+            self.cache.keep_only([])
         self._watcher, self._snapshot = None, Snapshot([], self.model)
 
     def would_index(self, path: str) -> bool:
@@ -136,7 +136,7 @@ class Index:
                 return watcher, touched
         # A watcher must start before the scan that it continues, and pays only in a process that asks again.
         wants_watcher = self._scans >= 2 and len(self.found.stamps) >= WATCH_FROM and not self.found.unlisted
-        watcher = Watcher.start(self._root, self.found.folders, self.shelf.folder) if wants_watcher else None
+        watcher = Watcher.start(self._root, self.found.folders, self.cache.folder) if wants_watcher else None
         earlier, self.found = self.found, scan(self._root, self._excluded)
         self._scans += 1
         _warn_of(sorted(set(self.found.skipped) - set(earlier.skipped)))
@@ -270,8 +270,8 @@ class Index:
                 size += alive
             else:
                 kept.insert(0, (segment, live))
-        merged = self.shelf.add(Segment.merge(fresh, joined))
-        self.shelf.keep_only([*(segment for segment, _ in kept), merged])
+        merged = self.cache.add(Segment.merge(fresh, joined))
+        self.cache.keep_only([*(segment for segment, _ in kept), merged])
         return [*kept, (merged, np.ones(merged.note_count, bool))]
 
 

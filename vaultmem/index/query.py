@@ -11,7 +11,7 @@ from vaultmem.arrays import Array
 from vaultmem.index.background import usual_norm
 from vaultmem.index.columns import TITLE, key_term, word_term
 from vaultmem.index.snapshot import Snapshot
-from vaultmem.models.model import Model
+from vaultmem.models.static.model import Model
 from vaultmem.text.dates import mentions
 from vaultmem.text.words import STOP_WORDS, is_unspaced, stem, units, words
 

@@ -12,7 +12,7 @@ import numpy as np
 from vaultmem.arrays import Array, Ragged, distinct, edges_of
 from vaultmem.index.columns import NOTE_COLUMNS, PASSAGE_COLUMNS, Readers, key_term
 from vaultmem.index.segment import Segment
-from vaultmem.models.model import Model
+from vaultmem.models.static.model import Model
 
 NO_ROWS = np.zeros(0, np.int64)
 

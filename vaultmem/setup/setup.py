@@ -146,7 +146,7 @@ def _has_edits(store: Store, path: str) -> bool:
 
 def index(store: Store, rebuild: bool) -> Indexed:
     store.configure(retry_model=True)
-    if rebuild or not store.index.shelf.is_sound():
+    if rebuild or not store.index.cache.is_sound():
         store.index.discard()
     statistics, work, model = store.refresh().statistics, store.index.work, store.index.model
     return Indexed(

@@ -19,7 +19,7 @@ from vaultmem.index.snapshot import Snapshot
 from vaultmem.memory import ledger
 from vaultmem.memory.model import Memory, When, as_time
 from vaultmem.memory.names import is_named_by_us
-from vaultmem.models.model_store import find_model
+from vaultmem.models.finding import find_model
 from vaultmem.notes.exclusions import hidden_names, settings_files
 from vaultmem.settings import CONFIG, Machine, Patterns, Settings, refuse_part_of_vault
 from vaultmem.store import lost_settings

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vaultmem.errors import warn
 from vaultmem.locks import locked
-from vaultmem.models.model import Model
+from vaultmem.models.static.model import Model
 from vaultmem.settings import DEFAULT_MODELS, user_folder
 from vaultmem.text.words import digest
 
@@ -64,7 +64,7 @@ def _load(folder: Path) -> Model | None:
 
 
 def _fetch(name: str, folder: Path, marker: Path) -> Model | None:
-    from vaultmem.models.model_build import prepare
+    from vaultmem.models.static.preparing import prepare
 
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)

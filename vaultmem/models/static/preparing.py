@@ -11,9 +11,8 @@ from model2vec import StaticModel
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from vaultmem.arrays import Array, unit
-from vaultmem.index.columns import quantized
-from vaultmem.models.model import PIECE_BYTES
+from vaultmem.arrays import Array, quantized, unit
+from vaultmem.models.static.model import PIECE_BYTES
 
 DIMENSIONS = 256
 _FILES = ["config.json", "model.safetensors", "tokenizer.json"]
