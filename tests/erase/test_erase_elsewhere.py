@@ -135,3 +135,49 @@ def test_what_an_old_clone_pushes_back_stays_hidden_and_the_user_is_told(tmp_pat
     assert b"zarnoq" not in everything(a.path) and "zarnoq" not in git(tmp_path / "remote.git", "log", "-p", "-m")
     assert paths(a.recall("roof")) == ["Other.md"]
     assert not any(check.problems for check in a.doctor())
+
+
+def amend(root):
+    git(root, "commit", "--amend", "-m", "A better message")
+
+
+def reset(root):
+    git(root, "reset", "HEAD^")
+
+
+def delete_and_restore(root):
+    git(root, "rm", "Plan.md"), commit_all(root), git(root, "revert", "--no-edit", "HEAD")
+
+
+def move_and_add(root):
+    git(root, "mv", "Plan.md", "Trip.md")
+    write(root, {"Trip.md": (root / "Trip.md").read_text() + "Many more lines than the note had before.\n" * 5})
+
+
+@pytest.mark.parametrize("what", [{"text": "zarnoq"}, {"path": "Plan.md"}], ids=["text", "path"])
+@pytest.mark.parametrize("meanwhile", [amend, reset, delete_and_restore, move_and_add])
+def test_words_are_inherited_however_git_passed_them_on(pair, meanwhile, what):
+    a, b = pair
+    write(a.path, {"Plan.md": "One\nCall zarnoq\n", "Other.md": "Tar the roof\n"}), settle(pair)
+    meanwhile(b.path)
+    a.erase(**what), a.sync(), settle([b, a])
+    assert b"zarnoq" not in everything(a.path) + everything(b.path)
+    assert (a.path / "Other.md").exists() and not a.review()
+    assert (b"Many more" in b"".join(contents(a.path).values())) == (meanwhile is move_and_add)
+
+
+def test_a_line_that_moved_to_another_note_is_inherited(pair):
+    a, b = pair
+    write(a.path, {"Plan.md": "One\nCall zarnoq\n", "Done.md": "Tar the roof\n"}), settle(pair)
+    write(b.path, {"Plan.md": "One\n", "Done.md": "Tar the roof\nCall zarnoq\n"})
+    a.erase(text="zarnoq"), settle(pair)
+    assert (a.path / "Done.md").read_text() == "Tar the roof\nCall XXXXXX\n"
+
+
+@pytest.mark.parametrize("command", [("revert", "--no-edit", "HEAD"), ("reset", "--hard", "HEAD^")])
+def test_the_record_of_an_erasure_outlives_its_commit(pair, command):
+    a, b = pair
+    write(a.path, {"Plan.md": "Call zarnoq\n"}), settle(pair)
+    a.erase(text="zarnoq"), git(a.path, *command)
+    settle(pair)
+    assert b"zarnoq" not in everything(b.path)

@@ -243,3 +243,27 @@ def test_masks_combine_in_any_order_and_follow_an_edit(seed):
     merged = carried_over(old, Words(names).masked(old), ending.join([*lines[:4], new, *lines[4:]]).encode())
     expected = [Words(names).masked(line.encode()).decode() for line in lines]
     assert merged.decode() == ending.join([*expected[:4], new, *expected[4:]])
+
+
+def test_lists_and_markup_keep_their_shape(vault):
+    head = "---\naliases:\n  - Anna\n  - Smith\nboss: {}\n---\n"
+    write(vault.path, {"People.md": head.format("Anna Smith") + "[[Anna]] Smith and **Anna** Smith\n"})
+    vault.erase(text="Anna Smith")
+    expected = head.format("X" * 10) + "[[XXXX]]XXXXXX and **XXXX**XXXXXX\n"
+    assert (vault.path / "People.md").read_text() == expected
+
+
+def test_notes_from_one_template_are_not_taken_for_one_that_moved(vault):
+    root, template = vault.path, "# Daily\n\n## Tasks\n"
+    write(root, {"Old.md": "Years of notes\n", "Template.md": template}), commit_all(root)
+    write(root, {"Old.md": template}), commit_all(root)
+    (root / "Old.md").unlink(), write(root, {"New.md": template}), commit_all(root)
+    vault.erase(path="New.md")
+    assert "Years of notes" in git(root, "log", "-p")
+
+
+def test_an_earlier_name_with_fewer_lines_is_pointed_out(vault):
+    write(vault.path, {"Untitled.md": "Zarnoq in a draft\n"}), commit_all(vault.path)
+    (vault.path / "Untitled.md").unlink()
+    write(vault.path, {"Diary.md": "Zarnoq in a draft\n" + "And a good deal more\n" * 3}), commit_all(vault.path)
+    assert "erase --path Untitled.md" in vault.erase(path="Diary.md").notices[0]

@@ -179,7 +179,12 @@ class Model:
 
     def assert_clean(self, vault, sayings):
         held = everything(vault.path)
-        assert not [saying for saying in sayings if saying.encode() in held]
+        assert not [saying for saying in sayings - self.rescued(vault) if saying.encode() in held]
+
+    def rescued(self, vault):
+        """Lines that a device saved from an erased file are its own writing, which an erasure elsewhere did not see."""
+        written = git(vault.path, "log", "--all", "-p", "--", "Written into*")
+        return {match[0] for match in re.finditer(SAYING, written)}
 
     def assert_all_is_as_it_should_be(self):
         first, *others = self.devices
@@ -191,7 +196,7 @@ class Model:
             words for tag, words in self.written.items() if (tag if tag in self.may_be_rescued else words) not in text
         ]
         reachable = git(self.remote, "log", "--all", "-p", "-m")
-        assert not [saying for saying in self.erased if saying in reachable]
+        assert not [saying for saying in self.erased - self.rescued(first) if saying in reachable]
         for vault in self.devices:
             self.assert_clean(vault, self.erased)
             assert not git(vault.path, "status", "--porcelain")

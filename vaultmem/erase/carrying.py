@@ -29,24 +29,27 @@ class Carrier:
         self._blobs = blobs
         self._history = history
         self._replacements = replacements
+        self._known_edits: dict[str, list[tuple[Edit, Replacement]]] = {}
         # The lines that were written into erased files, by the scope of those files.
         self.rescued: dict[str | None, list[str]] = defaultdict(list)
         self.kept_whole: set[str] = set()  # erased files that were changed since, and are no text
+        # By commit and path, what erasures that the commit did not know of took from other versions of that file.
+        self.unknown_to: dict[str, dict[str, list[Replacement]]] = {}
 
     def sources(self, revision: Revision, edit: Edit) -> list[Replacement]:
         """What was erased from the files that this one was made from."""
-        if edit.after is None or not any(self._replacements.get(parent) for parent in revision.parents):
+        if edit.after is None:
             return []
-        if clashes.is_question(edit.path):
-            clash = clashes.parse(self._blobs.read(edit.after))
-            return self._in_parents(revision, clash.path) if clash else []
-        found = self._in_parents(revision, edit.path)
-        if not found and edit.moved_from:
-            found = self._in_parents(revision, edit.moved_from.path)
-            found = [source for source in found if self._may_be_same_note(source.old, edit.after)]
-        if not found and revision.is_merge and edit.before is None:
-            found = self._set_aside_by_merge(revision, edit.after)
-        return found
+        found = self._inherited_sources(revision, edit, edit.after)
+        return found or self.restored_sources(revision, edit)
+
+    def restored_sources(self, revision: Revision, edit: Edit) -> list[Replacement]:
+        """Erased versions that a file was made from, though its parent lacks them: by an amend, a reset or a revert."""
+        known = self.unknown_to.get(revision.id, {})
+        if edit.after is None or not known:
+            return []
+        path = self._path_of_note(edit.after)
+        return [source for source in known.get(path, ()) if self._is_made_from(source, edit.after)]
 
     def carried(self, file: File, sources: list[Replacement]) -> File | None:
         if clashes.is_question(file.path):
@@ -62,6 +65,62 @@ class Carrier:
                 carried = self._blobs.with_content(carried, masked.combined(data, self._blobs.read(carried)))
         return carried
 
+    def _inherited_sources(self, revision: Revision, edit: Edit, file: File) -> list[Replacement]:
+        if not any(self._replacements.get(parent) for parent in revision.parents):
+            return []
+        found = self._in_parents(revision, self._path_of_note(file))
+        if not found and edit.moved_from:
+            found = self._in_parents(revision, edit.moved_from.path)
+            found = [source for source in found if self._may_be_same_note(source.old, file)]
+        if found or clashes.is_question(file.path):
+            return found
+        if not revision.is_merge:
+            return self._moved_here(revision, edit, file)
+        return self._set_aside_by_merge(revision, file) if edit.before is None else []
+
+    def _path_of_note(self, file: File) -> str:
+        """A clash quotes the lines of the note that it asks about."""
+        clash = clashes.parse(self._blobs.read(file)) if clashes.is_question(file.path) else None
+        return clash.path if clash else file.path
+
+    def _moved_here(self, revision: Revision, edit: Edit, file: File) -> list[Replacement]:
+        """Files whose erased lines this commit took out of them and put in `file`, however much else it added."""
+        found = []
+        for other, source in self._edits_of_erased(revision):
+            if source.new is None:
+                is_new_name = other.after is None and edit.before is None and self._is_made_from(source, file)
+                has_moved = is_new_name and self._may_be_same_note(source.old, file)
+            else:
+                arrived = self._lines(file) - self._lines(edit.before)
+                has_moved = bool(arrived & (self._erased_lines(source) - self._lines(other.after)))
+            if has_moved:
+                found.append(source)
+        return found
+
+    def _edits_of_erased(self, revision: Revision) -> list[tuple[Edit, Replacement]]:
+        """A commit's edits of files from which something was erased."""
+        if revision.id not in self._known_edits:
+            edits = self._history.edits[revision.id]
+            pairs = [(edit, source) for edit in edits for source in self._in_parents(revision, edit.path)]
+            self._known_edits[revision.id] = pairs
+        return self._known_edits[revision.id]
+
+    def _is_made_from(self, source: Replacement, file: File) -> bool:
+        """Whether it has a line that was masked, or most lines of a file that went whole."""
+        if source.old.blob == file.blob or clashes.is_question(file.path):
+            return True
+        erased = self._erased_lines(source)
+        shared = erased & self._lines(file)
+        return bool(shared) and (source.new is not None or 2 * len(shared) > len(erased))
+
+    def _erased_lines(self, source: Replacement) -> set[str]:
+        return self._lines(source.old) - self._lines(source.new)
+
+    def _lines(self, file: File | None) -> set[str]:
+        if file is None or not self._is_text(file):
+            return set()
+        return {line.strip() for line in as_text(self._blobs.read(file)).splitlines()} - {""}
+
     def _in_parents(self, revision: Revision, path: str) -> list[Replacement]:
         found = (self._replacements.get(parent, {}).get(path) for parent in revision.parents)
         return list(dict.fromkeys(filter(None, found)))
@@ -74,9 +133,7 @@ class Carrier:
 
     def _set_aside_by_merge(self, merge: Revision, file: File) -> list[Replacement]:
         """Where two versions clash, a merge puts one in a new file: a copy, or a memory of its own."""
-        found = []
-        for edit in self._history.edits[merge.id]:
-            found += [source for source in self._in_parents(merge, edit.path) if self._says_the_same(source.old, file)]
+        found = [source for _, source in self._edits_of_erased(merge) if self._says_the_same(source.old, file)]
         if found and any(self._git.blobs([f"{parent}:{file.path}" for parent in merge.parents[1:]])):
             return []  # the other side wrote it
         return found

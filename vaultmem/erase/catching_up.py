@@ -42,6 +42,7 @@ class CatchingUp:
     def apply(self) -> list[str]:
         """Move the files and every ref to the clean history. Call with other writers kept out. Gives notices."""
         if not self.is_needed:
+            self._restore_record()
             return []
         git, new = self._git, self._follower.new
         refs = Refs(git)
@@ -77,8 +78,13 @@ class CatchingUp:
             refuse_unless_rewritable(self._git)
             self._follower.new.write()
 
+    def _restore_record(self) -> None:
+        head = self._git.head() if self._record.lines else None
+        if head and (target := self._with_record(head)) != head:
+            checkout.check_out(self._git, head, target)
+
     def _with_record(self, commit: str) -> str:
-        """Other devices need the record, which a `git pull --rebase` onto an old history may have dropped."""
+        """Other devices need the record, which a revert, a reset or a pull onto an old history may have dropped."""
         if self._record.lines <= Record.in_commits(self._git, [commit, *self._known]).lines:
             return commit
         tree = checkout.tree_with(self._git, commit, {RECORD: Entry(FILE, self._git.store(self._record.render()))})

@@ -30,10 +30,9 @@ class Follower:
         self._record = record
         self._history = History(git)
         self._blobs = Blobs(git)
-        self._replacements: dict[str, dict[str, Replacement]] = {}  # by commit and path
-        self._erasures_after: dict[str, set[str]] = defaultdict(set)
-        self.new = NewHistory(git, self._blobs)
-        self.carrier = Carrier(git, self._blobs, self._history, self._replacements)
+        self._erasures_after: dict[str, set[str]] = defaultdict(set)  # by commit, as the labels of their commits
+        self._erased_by: dict[Replacement, set[str]] = defaultdict(set)
+        self._start_afresh()
 
     def take(self, tips: Iterable[str]) -> None:
         """Decide what becomes of all that these commits reach. Call it again for commits that were made since.
@@ -43,35 +42,83 @@ class Follower:
         tips = set(tips)
         in_reflogs = self._git.text("rev-list", "--no-walk", "--reflog", "--branches").split()
         revisions = self._history.read([*tips, *in_reflogs])
-        by_label: dict[str, list[Revision]] = defaultdict(list)
-        for revision in revisions:
-            by_label[revision.label].append(revision)
-        suspects = self._suspects(revisions, tips)
-        if not suspects:
-            return
-        self._history.read_edits(suspects.values())
-        self._read_ahead(suspects.values())
-        self._count_erasures_after(revisions)
-        for namesakes in by_label.values():
-            if namesakes[0].id in suspects:
-                for copies in self._sets_of_copies(namesakes):
-                    self._rewrite(copies)
+        is_first_call = len(revisions) == len(self._history.revisions)
+        if revisions and self._has_erased_memory(tips):  # it came back in a commit that is no copy, as by a rebase
+            seeds = {revision.id for revision in revisions}
+        else:
+            labels = Counter(revision.label for revision in revisions)
+            seeds = {revision.id for revision in revisions if labels[revision.label] > 1}
+        if seeds:
+            self._count_erasures_after(revisions)
+        self._work_through(revisions, seeds)
+        if is_first_call and self._erased_by:
+            self._look_for_restored(revisions, seeds)
 
     def paths_to_clean(self, commit: str) -> list[str]:
         """The files of a commit that hold what was erased."""
         return sorted(self._replacements.get(commit, {}))
 
-    def _suspects(self, revisions: list[Revision], tips: set[str]) -> dict[str, Revision]:
-        """The commits that may have to change."""
-        if revisions and self._has_erased_memory(tips):  # it came back in a commit that is no copy, as by a rebase
-            return {revision.id: revision for revision in revisions}
-        labels = Counter(revision.label for revision in revisions)
+    def _start_afresh(self) -> None:
+        self._replacements: dict[str, dict[str, Replacement]] = {}  # by commit and path
+        self.new = NewHistory(self._git, self._blobs)
+        self.carrier = Carrier(self._git, self._blobs, self._history, self._replacements)
+
+    def _work_through(self, revisions: list[Revision], seeds: set[str]) -> None:
+        """Only the `seeds`, and the commits that follow them or a replaced one, may have to change."""
         suspects: dict[str, Revision] = {}
+        by_label: dict[str, list[Revision]] = defaultdict(list)
         for revision in revisions:
             follows_one = any(parent in suspects or self.new.replaces(parent) for parent in revision.parents)
-            if labels[revision.label] > 1 or follows_one:
+            if revision.id in seeds or follows_one:
                 suspects[revision.id] = revision
-        return suspects
+                by_label[revision.label].append(revision)
+        self._history.read_edits(suspects.values())
+        self._read_ahead(suspects.values())
+        for namesakes in by_label.values():
+            for copies in self._sets_of_copies(namesakes):
+                self._rewrite(copies)
+
+    def _look_for_restored(self, revisions: list[Revision], seeds: set[str]) -> None:
+        """A commit that knew of no erasure may hold an erased version that its parent lacks. Then all is done again."""
+        unknown_to = self._unknown_replacements(revisions)
+        unaware = [self._history.revisions[id] for id in unknown_to]
+        self._history.read_edits(unaware)
+        self.carrier.unknown_to = unknown_to
+        restoring = set()
+        for revision in unaware:
+            if any(self.carrier.restored_sources(revision, edit) for edit in self._history.edits[revision.id]):
+                restoring.add(revision.id)
+        if restoring:
+            self._start_afresh()
+            self.carrier.unknown_to = unknown_to
+            self._work_through(revisions, seeds | restoring)
+
+    def _unknown_replacements(self, revisions: list[Revision]) -> dict[str, dict[str, list[Replacement]]]:
+        """For each commit and path, those of the erasures that neither saw the commit nor came before it."""
+        erasures = set().union(*self._erased_by.values())
+        seen_by: dict[str, set[str]] = defaultdict(set)  # by label, since an erasure saw the old copy of a commit too
+        for revision in revisions:
+            seen_by[revision.label] |= self._erasures_after[revision.id]
+        before: dict[str, set[str]] = {}
+        by_erasures: dict[frozenset[str], dict[str, list[Replacement]]] = {}
+        found = {}
+        for revision in revisions:
+            before[revision.id] = set().union(*(before[parent] for parent in revision.parents))
+            if revision.label in erasures:
+                before[revision.id].add(revision.label)
+            unknown = frozenset(erasures - before[revision.id] - seen_by[revision.label])
+            if unknown:
+                if unknown not in by_erasures:
+                    by_erasures[unknown] = self._replacements_by(unknown)
+                found[revision.id] = by_erasures[unknown]
+        return found
+
+    def _replacements_by(self, erasures: frozenset[str]) -> dict[str, list[Replacement]]:
+        by_path = defaultdict(list)
+        for replacement, own in self._erased_by.items():
+            if own <= erasures:
+                by_path[replacement.old.path].append(replacement)
+        return by_path
 
     def _has_erased_memory(self, tips: set[str]) -> bool:
         for tip in tips if self._record.ids else ():
@@ -155,7 +202,10 @@ class Follower:
         outcomes = [self._outcome(slot, copies) for slot in slots]
         message = copies[0].message
         for copy in copies:
-            self._note_replacements(copy, slots, outcomes)
+            missed = self._erasures_after[copies[0].id] - self._erasures_after[copy.id]
+            for replacement in self._note_replacements(copy, slots, outcomes):
+                if missed:
+                    self._erased_by[replacement] |= missed
             message = masked.combined(message, copy.message)
         kept = next((copy for copy in copies if self._is_clean(copy, message)), None)
         if kept is None:
@@ -186,7 +236,8 @@ class Follower:
                 outcome = self._blobs.with_content(outcome, data)
         return outcome
 
-    def _note_replacements(self, copy: Revision, slots: list[Slot], outcomes: list[File | None]) -> None:
+    def _note_replacements(self, copy: Revision, slots: list[Slot], outcomes: list[File | None]) -> list[Replacement]:
+        """Gives those that are new with this commit."""
         inherited = self._inherited(copy)
         changed: dict[str, Replacement | None] = {}
         for slot, outcome in zip(slots, outcomes, strict=True):
@@ -204,6 +255,7 @@ class Follower:
         if changed:  # otherwise it shares its parent's, which keeps a long history cheap
             inherited = {path: each for path, each in (inherited | changed).items() if each}
         self._replacements[copy.id] = inherited
+        return list(filter(None, changed.values()))
 
     def _is_clean(self, copy: Revision, message: bytes) -> bool:
         has_same_parents = self._new_parents(copy) == copy.parents

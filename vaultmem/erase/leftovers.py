@@ -15,6 +15,7 @@ from vaultmem.notes.links import as_read, file_title
 
 _MOST_NAMED = 10
 _MOST_WORDINGS = 200
+_TELLING_BYTES = 12
 
 
 def of_memories(survey: Survey, erasure: Erasure) -> list[str]:
@@ -52,7 +53,8 @@ def of_text(survey: Survey, erasure: Erasure, text: str) -> list[str]:
             whole_files.add(note.path)
         else:
             properties.add(note.path)
-    whole_files |= {file.path for file in survey.other_files() if words.are_in(file.data)}
+    others = (file for file in survey.other_files() if not file.path.startswith(".vaultmem/"))
+    whole_files |= {file.path for file in others if words.are_in(file.data)}
     staying = survey.paths - erasure.paths - erasure.names.keys()
     named = {path for path in staying if words.are_in(os.fsencode(path))}
     notices = []
@@ -80,11 +82,22 @@ def of_paths(survey: Survey, erasure: Erasure) -> list[str]:
             alike.add(edit.path)
         if edit.moved_from and edit.path in gone and edit.moved_from not in erasure.files:
             alike.add(edit.moved_from.path)
+    lines = {line for version in erasure.removed for line in _telling_lines(version)}
+    for note in _remaining_notes(survey, erasure) if lines else ():
+        own = _telling_lines(note)
+        if 2 * len(own & lines) > len(own):
+            alike.add(note.path)
     blobs = {file.blob for file in erasure.files}
     copies = [file for file in survey.stored if file.blob in blobs and file.path not in gone]
     alike |= {file.path for file in copies if survey.blobs.size(file)}
     alike -= erasure.paths
     return [f"Much the same stays under another name: {_with_path_command(alike)}"] if alike else []
+
+
+def _telling_lines(note: Version) -> set[bytes]:
+    """Without headings and the like, which notes from one template share."""
+    lines = (line.strip() for line in note.data.splitlines())
+    return {line for line in lines if len(line) >= _TELLING_BYTES and not line.startswith(b"#")}
 
 
 def _remaining_notes(survey: Survey, erasure: Erasure) -> Iterator[Version]:

@@ -10,8 +10,9 @@ SHORTEST = 3  # bytes
 LETTER = r"[0-9A-Za-z\u00c0-\u0dff]"  # later scripts may leave no gaps between words
 _GAP = r"(?:[\s_*>\[\]-]|%20|\\n){1,40}"
 _QUOTES = "'’‘\"“”"
-# What hides the text around it from agents must outlast a mask, and so must the lines.
-_KEPT = r"([\r\n]|%%|<!--|-->|(?i:</?private>))"
+# A mask leaves the lines, the markup between the words, and what hides the text around it from agents.
+_MARKUP = r"\[\[|\]\]|\*\*|(?<=\n)[ \t>]*[-*+] |(?<=\n)[ \t>]+"
+_KEPT = rf"([\r\n]|{_MARKUP}|%%|<!--|-->|(?i:</?private>))"
 
 Span = tuple[int, int]
 

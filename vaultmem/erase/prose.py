@@ -29,20 +29,28 @@ def without_words(version: Version, words: Words) -> bytes:
         is_part_of_date = any(_overlap(span, date) and not _covers(span, date) for date in dates)
         if not is_part_of_date and not any(_overlap(span, each) for each in fixed):
             spans.append(span)
-    cleaned = Version(version.path, encoded_like(version.data, masked(text, spans)))
-    if _meaning(cleaned, version) != _meaning(version, version):
-        return version.data
-    return cleaned.data
+    # If the properties would then read otherwise, the words still go from the body.
+    body_start = sum(map(len, _property_lines(version, text)))
+    for tried in (spans, [span for span in spans if span[0] >= body_start]):
+        cleaned = Version(version.path, encoded_like(version.data, masked(text, tried)))
+        if _meaning(cleaned, version) == _meaning(version, version):
+            return cleaned.data
+    return version.data
+
+
+def _property_lines(version: Version, text: str) -> list[str]:
+    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)[: version.note.block.body_line]
 
 
 def _fixed_spans(version: Version, text: str) -> list[Span]:
     """The fences, the names of properties, and the values of those that hold dates or steer vaultmem."""
     fixed_keys = _fixed_keys(version)
-    lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)[: version.note.block.body_line]
     spans = []
     start = 0
     is_fixed = False
-    for line in lines:
+    for line in _property_lines(version, text):
+        if item := re.match(r"[ \t]*- ", line):  # a phrase does not run from one value of a list into the next
+            spans.append((start, start + item.end()))
         key = re.match(_KEY, line)
         if key:
             is_fixed = key[1].strip().lower() in fixed_keys or _is_date(line[key.end() :], key[1])

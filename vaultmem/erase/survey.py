@@ -1,7 +1,7 @@
 """Every version of every file: in history and the stashes, staged, and on disk."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -123,10 +123,19 @@ class Survey:
         return found
 
     def _grew_from(self, edit: Edit) -> File | None:
-        """A move counts only if it changed nothing. Notes from one template are alike enough to pass for moved."""
-        if edit.after and edit.moved_from and edit.moved_from.blob == edit.after.blob:
-            return edit.moved_from if self.blobs.size(edit.after) else None
+        """A move counts only if it changed nothing, and no other file had those bytes, as notes from a template do."""
+        if edit.after and _is_plain_move(edit):
+            is_unique = self._times_written[edit.after.blob] <= 1 and self.blobs.size(edit.after) > 0
+            return edit.moved_from if is_unique else None
         return edit.before
+
+    @cached_property
+    def _times_written(self) -> Counter[str]:
+        """For each blob, under how many names it arose otherwise than by a move."""
+        revisions = [revision for revision in self.history.revisions.values() if not revision.is_merge]
+        edits = [edit for revision in revisions for edit in self.history.edits[revision.id]]
+        written = {edit.after for edit in edits if edit.after and not _is_plain_move(edit)}
+        return Counter(file.blob for file in written)
 
     def _files_on_disk(self) -> Iterator[tuple[str, tuple[int, int]]]:
         root = self.store.root
@@ -147,6 +156,10 @@ class Survey:
 
     def _read(self, path: str) -> Version:
         return Version(path, self.store.writer.read(path) or b"")
+
+
+def _is_plain_move(edit: Edit) -> bool:
+    return bool(edit.after and edit.moved_from and edit.moved_from.blob == edit.after.blob)
 
 
 def is_read(path: str) -> bool:
