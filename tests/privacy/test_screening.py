@@ -12,8 +12,8 @@ FILLER = "The tide came in over the flats, and the café closed early. " * 20
 
 
 def examples():
-    said = runpy.run_path(str(PROJECT / "tests/language/test_confidential.py"))
-    keys = runpy.run_path(str(PROJECT / "tests/language/test_secrets.py"))
+    said = runpy.run_path(str(PROJECT / "tests/text/test_confidential.py"))
+    keys = runpy.run_path(str(PROJECT / "tests/text/test_secrets.py"))
     table = "| Bank | PIN |\n|---|---|\n" + "| Some bank or other | none |\n" * 60 + "| Mine | 4821 |"
     key = "\n".join([keys["BEGIN"], *[keys["noise"](64)] * 25, keys["END"]])
     tokens = [token for _, token in keys["TOKENS"]]

@@ -237,6 +237,34 @@ Both accounts use the password ⟦lighthouse⟧
 The padlock on the allotment is ⟦2112⟧
 Card ⟦6011 1111 1111 1117⟧, security code ⟦553⟧
 Le code de l'immeuble est ⟦2749B⟧
+My PIN is no longer ⟦3310⟧, it is ⟦3311⟧
+My PIN isn't ⟦3310⟧ anymore, it's ⟦3311⟧
+I use ⟦Marmot77!⟧ as my password
+I use ⟦4824⟧ as my PIN everywhere
+I type ⟦4824⟧ whenever it asks for my PIN
+my p/w is ⟦Zebra_441⟧
+My PIN is [[⟦8841⟧]]
+PIN: [[⟦8841⟧]]
+My password is [[⟦sunflower⟧]]
+my mother's maiden name is ⟦Kowalczyk⟧, that's the bank security answer
+My first pet was ⟦Rex⟧, which is my security answer
+My password used to be ⟦Otter11⟧ but now it's ⟦Badger22⟧
+My PINs are ⟦6120⟧ and ⟦6121⟧
+My work PIN is ⟦7130⟧, and the home one is ⟦7131⟧
+My PIN is ⟦77310⟧. I picked ⟦77310⟧ since it's easy
+My password is ⟦sunflower⟧.⏎⏎Yes, ⟦sunflower⟧.
+I have a new PIN. It's ⟦6403⟧.
+The door code was ⟦1111⟧ until May, now ⟦2222⟧
+Meine PIN ist nicht mehr ⟦3310⟧, sondern ⟦3311⟧
+My PIN is ⟦4821⟧ and I live in room 1204
+## Passwords⏎⏎- Netflix: ⟦sunflower⟧⏎- Bank ⟦Otter11⟧⏎### Work⏎- vpn: anna / ⟦heron⟧⏎## Trips⏎- Flight: LH1234
+**Door codes**⏎- front ⟦4821⟧⏎- back ⟦9917⟧⏎⏎The rent is 1200.
+PINs:⏎Visa ⟦4821⟧⏎Phone ⟦550912⟧
+- Passwords⏎  - mail: ⟦Otter11⟧⏎- Flight LH1234
+The password for the bank is⏎⟦sunflower⟧ and I keep forgetting it
+> the code for the front door⏎> is ⟦77310⟧ so let yourself in
+Q: what's the door code?⏎A: ⟦77310⟧
+**Q:** What is the wifi password?⏎⏎**A:** ⟦sunflower⟧
 """
 ORDINARY = """
 pin React at 18
@@ -393,6 +421,17 @@ Mi contraseña es demasiado larga
 パスワードは必須です
 パスワードはハッシュです
 It never reaches 1Password's servers.
+The bowling pin weighs 1600 grams
+The rolling pin is 1200
+Pin 1200 photos to the board by Friday
+The password reset ticket is JIRA-4412
+My pin got 1200 likes
+I forgot my password for Office365 in 2024
+I reset my password and got error 4031
+## Password policy⏎⏎- Standard: NIST-800-63B
+## Hashing passwords⏎⏎- Library: passlib2
+## GPIO pins⏎⏎- Clock: 1200
+How do I reset the password?⏎Open Office365.
 My password is overdue for a change
 The safe option is 1024 workers
 Le mot de passe est chiffré

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -13,14 +14,20 @@ if TYPE_CHECKING:
     from vaultmem.notes.note import Note
 
 
-def open_text(text: str) -> str:
+def open_text(text: str, titles: Sequence[str] = ()) -> str:
     """What others may read of a whole text. Every line keeps its number."""
-    shown = without_asides(text)  # first, since a redaction could take a comment's mark with it
+    shown = without_asides(text)  # first, since a redaction could take a comment's opening with it
+    return _redacted(text, shown, titles)
+
+
+def _redacted(text: str, shown: str, titles: Sequence[str]) -> str:
+    """`shown`, which is `text` without its asides, with its secrets redacted."""
+    redacted = redact(shown, titles)
     if ALLOW_MARK not in text:
-        return redact(shown)
-    # The mark exempts its line even from inside a comment.
-    lines = zip(text.split("\n"), shown.split("\n"), redact(shown).split("\n"), strict=True)
-    return "\n".join(kept if ALLOW_MARK in whole else redacted for whole, kept, redacted in lines)
+        return redacted
+    # It exempts its line even from inside a comment.
+    lines = zip(text.split("\n"), shown.split("\n"), redacted.split("\n"), strict=True)
+    return "\n".join(kept if ALLOW_MARK in whole else cut for whole, kept, cut in lines)
 
 
 def open_path(path: str, id: str | None = None, text: str = "") -> str:
@@ -41,17 +48,28 @@ def open_note(note: "Note", id: str | None = None) -> "Note":
     """The note itself if nothing in it is withheld. `id` is that of the memory that it holds."""
     from vaultmem.notes.note import Note
 
+    titles = [] if id else _secret_titles(note)  # a memory is named after its own words
     if note.path.lower().endswith(".ipynb"):
-        text = _open_notebook(note.text)
+        text = _open_notebook(note.text, titles)
     elif _is_chat(note):
         text = _open_chat(note)
-    elif _is_plainly_open(note):
+    elif not titles and _is_plainly_open(note):
         return note
     else:
-        # Apart, so that a mark among the properties pairs with none in the body.
-        text = open_text(note.text.removesuffix(note.body)) + open_text(note.body)
+        # Apart, so that a comment opened among the properties is not closed in the body.
+        shown = without_asides(note.text.removesuffix(note.body)) + without_asides(note.body)
+        text = _redacted(note.text, shown, titles)
     path = open_path(note.path, id, note.body)
     return note if (path, text) == (note.path, note.text) else Note(path, text.encode(errors="replace"))
+
+
+def _secret_titles(note: "Note") -> list[str]:
+    """Those of its names that say that it holds secrets: its folder's, its file's, its title and its aliases."""
+    from vaultmem.text.secrets.sections import names_secrets
+
+    folder_and_file = note.path.rpartition(".")[0].split("/")[-2:]
+    names = dict.fromkeys([*folder_and_file, note.title, *note.aliases])
+    return [name for name in names if names_secrets(name)]
 
 
 def _is_plainly_open(note: "Note") -> bool:
@@ -67,10 +85,10 @@ def _name_words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", fold(text).replace("'", "")))
 
 
-def _open_notebook(text: str) -> str:
+def _open_notebook(text: str, titles: Sequence[str]) -> str:
     with suppress(ValueError, KeyError, TypeError, RecursionError):  # such a notebook has no passages
         cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
-        shown = [(kind, open_text(source) if kind == "markdown" else source) for kind, source in cells]
+        shown = [(kind, open_text(source, titles) if kind == "markdown" else source) for kind, source in cells]
         if shown != cells:
             return json.dumps({"cells": [{"cell_type": kind, "source": source} for kind, source in shown]})
     return text

@@ -2,6 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Finding(NamedTuple):
+    """What one rule takes for a secret."""
+
+    kind: str  # with its article, to stand in a message
+    start: int
+    end: int
+
 
 # Each rule is (kind, cues, pattern). A pattern is compiled only when the text holds one of its cues.
 _Rule = tuple[str, tuple[str, ...], str]
@@ -62,15 +72,15 @@ _REFERENCE = (
 )
 
 
-def credential_spans(text: str) -> Iterator[tuple[str, int, int]]:
+def credential_findings(text: str) -> Iterator[Finding]:
     """The kind, start and end of each credential."""
     if "PRIVATE KEY" in text:
-        yield from (("a private key", *match.span()) for match in re.finditer(_PRIVATE_KEY, text))
+        yield from (Finding("a private key", *match.span()) for match in re.finditer(_PRIVATE_KEY, text))
     for kind, cues, pattern in _TOKENS:
         if any(cue in text for cue in cues):
             for match in re.finditer(rf"(?:(?<![\w-])|(?<=\\n)){pattern}", text, re.ASCII):
                 if not re.search(r"EXAMPLE|[xX]{8}|0{12}|(?i:your[_-])", match[0]):
-                    yield kind, *match.span()
+                    yield Finding(kind, *match.span())
     lowered = text.lower()
     for kind, cues, pattern in _NAMED:
         if any(cue in lowered for cue in cues):
@@ -79,7 +89,7 @@ def credential_spans(text: str) -> Iterator[tuple[str, int, int]]:
                 quoted = group == "quoted"
                 value = match[group] if quoted else match[group].rstrip(".,;:)]}\"'`*?")
                 if _looks_real(value, quoted=quoted, is_password="password" in kind):
-                    yield kind, match.start(group), match.start(group) + len(value)
+                    yield Finding(kind, match.start(group), match.start(group) + len(value))
 
 
 def _looks_real(value: str, *, quoted: bool, is_password: bool) -> bool:

@@ -1,13 +1,14 @@
 """Secrets that are known by the name beside them: "my PIN is 4821", or "4821 is my PIN"."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from vaultmem.text.secrets import values
 from vaultmem.text.secrets import vocabulary as known
+from vaultmem.text.secrets.credentials import Finding
 from vaultmem.text.secrets.folding import clause_before, words
-from vaultmem.text.secrets.labels import Kind, Label
-from vaultmem.text.secrets.mentions import EVERYDAY_PASSWORDS, Mention, value_at
+from vaultmem.text.secrets.labels import EVERYDAY_PASSWORDS, Kind, Label
+from vaultmem.text.secrets.mentions import Mention, value_at
 from vaultmem.text.secrets.tables import is_table_rule
 from vaultmem.text.secrets.values import Claim, Span
 
@@ -28,17 +29,16 @@ _DECORATION = r"""(?:["'`](?=[ :=]))?(?:[ \t]|\*\*|__|==|[*_](?![\d*])|[:=]|-(?=
 _NEXT_LINE = r"(?:\s|```\w*|[-*>] |\[ \]|\*\*|\d\d?[.)] )*+"
 
 
-def labelled_spans(folded: str, labels: Iterable[Label]) -> Iterator[tuple[str, int, int]]:
-    """The kind, start and end of each value."""
-    for label in labels:
-        if re.match(r"[./-][a-z]|[(\[/]", folded[label.end : label.end + 2]):
-            continue  # part of a path, a call or a longer word
-        clause = clause_before(folded, label.start)
-        spans = list(_values_after(folded, label, words(clause)[-7:]))
-        if span := _value_before(folded, label, clause) or _code_to_type(label, clause):
-            spans.append(span)
-        for start, end in spans:
-            yield label.kind.value, start, end
+def labelled_findings(folded: str, label: Label) -> list[Finding]:
+    """The values that stand right beside one name."""
+    if re.match(r"[./-][a-z]|[(\[/]", folded[label.end : label.end + 2]):
+        return []  # part of a path, a call or a longer word
+    clause = clause_before(folded, label.start)
+    spans = list(_values_after(folded, label, words(clause)[-7:]))
+    leading = _value_before(folded, label, clause) or _code_to_type(label, clause)
+    if leading:
+        spans.append(leading)
+    return [Finding(label.kind.value, start, end) for start, end in spans]
 
 
 def _values_after(text: str, label: Label, before: list[str]) -> Iterator[Span]:
@@ -114,6 +114,8 @@ def _value_start(text: str, at: int, step: str) -> int | None:
     """Past spaces and Markdown. None in a table's header, where the next cell is another name."""
     if step == "|" and any(map(is_table_rule, text[at : at + 400].split("\n", 2)[1:2])):
         return None
+    if step in known.IS and text.startswith(" [[", at):
+        return at + len(" [[")
     skipped = re.match(_NEXT_LINE if step == "\n" else _DECORATION, text[at : at + 60])
     return at + skipped.end() if skipped else at
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultmem.text.secrets.folding import UNSPACED, fold, words
+from vaultmem.text.secrets.folding import UNSPACED, fold, word_set, words
 
 
 class Kind(StrEnum):
@@ -30,22 +30,26 @@ class Label(NamedTuple):
 
 # A space in a name also stands for a hyphen, an underscore or nothing. A name that opens with * may end a compound.
 _NAMES = {
-    Kind.PASSWORD: """*password, passwords, pass word, passwd, pass phrase, pw, pwd, pword, pswd, psw, pswrd, passw,
-        pass, pasword, passowrd, passwrod, passord, passwrd, pssword, passsword, paswword, passward, passworf, psasword,
-        wifi key, wi fi key, wpa key, network key, wifi code, wi fi code, psk, wlan schlüssel, wlan code, code wifi,
-        *passwort, *kennwort, pasw, paswort, *wachtwoord, *paswoord, ww, mot de passe, mots de passe, mdp, contraseña,
-        contrasenya, clave, senha, palavra passe, parola d'ordine, пароль, пароля, hasło, heslo, *lösenord, *lösenordet,
-        *passordet, *adgangskode, *kodeord, *salasana, salasanani, şifre, şifrem, şifresi, parola, parolam, jelszó,
-        jelszavam, kata sandi, mật khẩu, סיסמה, הסיסמה, كلمة المرور, كلمة السر, 密码, 密碼, 口令, パスワード, 비밀번호,
-        비번, *पासवर्ड""",
-    Kind.LOGIN: """log in, logs in, logged in, log on, sign in, log into, sign into, credentials, creds, user pass,
-        zugangsdaten, anmelden, einloggen, inloggen, inlog, inloggegevens, identifiants, credenciales, credenciais,
-        credenziali, логин, wifi, wlan""",
-    Kind.PIN: """pin, pins, pin code, pin number, pin nummer, puk, pass code, geheimzahl, geheimnummer, code secret,
-        code confidentiel, nip, пин, пин код, pinkod, pinkode, pin码, pinコード, 暗証番号, パスコード""",
-    Kind.CODE: """*code, codes, combination, combo, *kombination, combinatie, combinaison, código, combinación,
-        combinação, codice, combinazione, код, kod, portkod, kode, keypad, alarm, lock, padlock, lockbox,
-        key safe, safe, disarm, disarmed, unlock, unlocks, open, opens, 门禁码, 门禁, 开门码, 解锁码,
+    Kind.PASSWORD: """*password, passwords, pass word, passwd, pass phrase, pw, p/w, p/word, pwd, pword, pswd, psw,
+        pswrd, passw, pass, pasword, passowrd, passwrod, passord, passwrd, pssword, passsword, paswword, passward,
+        passworf, psasword, wifi key, wi fi key, wpa key, network key, wifi code, wi fi code, psk, pws, pwds,
+        passphrases, passwörter, wachtwoorden, contraseñas, senhas, пароли, wlan schlüssel, wlan code, code wifi,
+        *passwort, *kennwort, pasw, paswort, *wachtwoord, *paswoord, ww, mot de passe, mots de passe, mdp,
+        contraseña, contrasenya, clave, senha, palavra passe, parola d'ordine, пароль, пароля, hasło, heslo,
+        *lösenord, *lösenordet, *passordet, *adgangskode, *kodeord, *salasana, salasanani, şifre, şifrem, şifresi,
+        parola, parolam, jelszó, jelszavam, kata sandi, mật khẩu, סיסמה, הסיסמה, كلمة المرور, كلمة السر, 密码,
+        密碼,
+        口令,
+        パスワード, 비밀번호, 비번, *पासवर्ड""",
+    Kind.LOGIN: """logins, log in, logs in, logged in, log on, sign in, log into, sign into, credentials, creds,
+        user pass, zugangsdaten, anmelden, einloggen, inloggen, inlog, inloggegevens, identifiants, credenciales,
+        credenciais, credenziali, логин, wifi, wlan""",
+    Kind.PIN: """pin, pins, pin codes, pin numbers, passcodes, pin code, pin number, pin nummer, puk, pass code,
+        geheimzahl, geheimnummer, code secret, code confidentiel, nip, пин, пин код, pinkod, pinkode, pin码, pinコード,
+        暗証番号, パスコード""",
+    Kind.CODE: """*code, codes, combinations, combination, combo, *kombination, combinatie, combinaison, código,
+        combinación, combinação, codice, combinazione, код, kod, portkod, kode, keypad, alarm, lock, padlock,
+        lockbox, key safe, safe, disarm, disarmed, unlock, unlocks, open, opens, 门禁码, 门禁, 开门码, 解锁码,
         解除コード, 解錠番号""",
     Kind.ONE_TIME: """otp, totp, 2fa, mfa, one time code, verification code, backup code, backup codes, recovery code,
         recovery codes, recovery key, 2fa code, 2fa codes, mfa code, otp code, sms code, auth code, authenticator code,
@@ -91,6 +95,12 @@ _NAMES = {
         pergunta secreta, domanda di sicurezza, domanda segreta, секретный вопрос, контрольный вопрос, кодовое слово,
         密保问题, 密保答案, 安全问题的答案, 秘密の質問""",
 }
+# Names that mostly mean something else, and count only where the text is plain about it.
+EVERYDAY_PASSWORDS = ("pass", "ww", "clave", "parola", "passwords", "psk")
+# The names of `Kind.CODE` that stand for the code itself, and not for its lock.
+CODE_NAMES = word_set("""code codes combination combinations combo kombination combinatie combinaison código combinación
+    combinação codice combinazione код kod kode
+""")
 
 
 def _tables() -> tuple[dict[str, list[tuple[str, Kind]]], list[tuple[str, Kind]]]:
@@ -112,7 +122,7 @@ def _tables() -> tuple[dict[str, list[tuple[str, Kind]]], list[tuple[str, Kind]]
 _BY_WORD, _INSIDE = _tables()
 
 
-def labels_in(folded: str) -> Iterator[Label]:
+def labels_in(folded: str) -> list[Label]:
     """In order. A name within a longer one is left out."""
     spaced = folded.replace("-", " ").replace("_", " ")
     # A word of a spaced script may stand right against Chinese or Japanese.
@@ -124,11 +134,11 @@ def labels_in(folded: str) -> Iterator[Label]:
     for name, kind in _INSIDE:
         if name in spaced:
             found += (label for label in _uses(spaced, name, kind) if not spaced.endswith("1password", 0, label.end))
-    reached = 0
+    outermost: list[Label] = []
     for label in sorted(found, key=lambda label: (label.start, -label.end)):
-        if label.end > reached:
-            reached = label.end
-            yield label
+        if not outermost or label.end > outermost[-1].end:
+            outermost.append(label)
+    return outermost
 
 
 def _uses(text: str, name: str, kind: Kind) -> Iterator[Label]:

@@ -6,11 +6,9 @@ from typing import NamedTuple
 from vaultmem.text.secrets import values
 from vaultmem.text.secrets import vocabulary as known
 from vaultmem.text.secrets.folding import UNSPACED, words
-from vaultmem.text.secrets.labels import Kind, Label
+from vaultmem.text.secrets.labels import EVERYDAY_PASSWORDS, Kind, Label
 from vaultmem.text.secrets.values import Claim, Span
 
-# Names that mostly mean something else, and count only where the text is plain about it.
-EVERYDAY_PASSWORDS = ("pass", "ww", "clave", "parola", "passwords", "psk")
 _EVERYDAY_SEEDS = ("seed", "mnemonic", "12 words", "24 words", "wallet", "metamask", "ledger", "trezor")
 _LOCKS = ("alarm", "lock", "padlock", "lockbox", "key safe", "safe", "keysafe", "keypad")
 _OPENS_ITSELF = (
@@ -74,6 +72,8 @@ def _line_at(text: str, at: int) -> str:
 
 def _password(text: str, at: int, mention: Mention) -> Span | None:
     label, _, between, link = mention
+    if not mention.is_about_the_secret and between[-1] in known.PUBLIC:
+        return None  # the password reset ticket
     is_plural_of_mine = label.name == "passwords" and mention.has_near(known.OWNERS)
     if label.name in EVERYDAY_PASSWORDS and not mention.has_near(known.ACCOUNTS) and not is_plural_of_mine:
         is_stated = (link in known.IS or link == ":") and mention.is_about_the_secret
@@ -133,7 +133,8 @@ def _answer(text: str, at: int, mention: Mention) -> Span | None:
     label, _, between, link = mention
     if (not link and between[-1:] != ["answer"]) or link in known.TO:
         return None
-    is_the_question = re.search(r"[?:=→]| - |->|\banswer", _line_at(text, at)[:80]) and "answer" not in label.name
+    names_the_question = "answer" not in label.name and "maiden" not in label.name
+    is_the_question = names_the_question and re.search(r"[?:=→]| - |->|\banswer", _line_at(text, at)[:80])
     if is_the_question or (len(between) > 6 and link in known.IS and "answer" not in between):
         return None
     return values.answer_at(text, at)
@@ -150,7 +151,7 @@ def _number(text: str, at: int, mention: Mention) -> Span | None:
     if link in ("\n", "?") and re.search(r"(?<![\w-])[^\W\d]{3,}(?![\w-])", _line_at(text, at)):
         return None  # a sentence, and not a value under its heading
     span = values.codes_at(text, at) if label.kind is Kind.ONE_TIME else values.number_at(text, at, label.kind)
-    if not span:
+    if not span or (not link and values.is_count(text, span)):
         return None
     value = text[span[0] : span[1]]
     if re.fullmatch(_YEAR, value) and _is_a_year(_line_at(text, span[1]), mention):
@@ -197,6 +198,8 @@ def _is_another_pin(value: str, after: str, mention: Mention) -> bool:
     """The verb, as in "pin node 2204", a pinned version, or an Indian postcode."""
     _, before, between, link = mention
     if not {"address", "postal", "delivery", "version", "gpio", "dependency"}.isdisjoint([*before, *between]):
+        return True
+    if not known.OTHER_PINS.isdisjoint(before[-1:]) or not known.MEASURES.isdisjoint(between):
         return True
     if "." in value or (words(value) and (between or not link)):
         return True

@@ -12,6 +12,7 @@ from vaultmem.text.secrets import find_confidential
 from vaultmem.text.secrets.credentials import _NAMED, _TOKENS
 from vaultmem.text.secrets.folding import UNSPACED, fold
 from vaultmem.text.secrets.labels import _BY_WORD, _INSIDE
+from vaultmem.text.secrets.sections import is_title, short_line_at, title_kind
 
 # Of a card or identity number, and of a line that is a recovery phrase.
 _SHAPES = (
@@ -29,7 +30,8 @@ def may_be_confidential(text: str) -> bool:
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of the text around each run of cues."""
     start = end = 0
-    for cue in _cues().finditer(fold(text).encode(errors="replace").decode()):
+    folded = fold(text)
+    for cue in _cues().finditer(folded.encode(errors="replace").decode()):
         first, last = max(cue.start() - _BEFORE, 0), cue.end() + _AFTER
         if first > end:
             if end:
@@ -39,6 +41,9 @@ def _stretches(text: str) -> Iterator[tuple[int, int]]:
             start = min(start, text.rfind("\n", 0, first) + 1)
             gap = text.find("\n\n", last)
             last = gap if gap >= 0 else len(text)
+        line = short_line_at(folded, cue.end() - 1)
+        if line and is_title(folded, line) and title_kind(folded[line[0] : line[1]]):
+            last = len(text)
         end = max(end, last)
         if end >= len(text):
             break

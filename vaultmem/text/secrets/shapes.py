@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from vaultmem.text.secrets.credentials import Finding
 from vaultmem.text.secrets.folding import clause_before, words
 from vaultmem.text.secrets.labels import Kind
 from vaultmem.text.secrets.vocabulary import GRAMMAR, PUBLIC
@@ -47,7 +48,7 @@ _CHECKED: tuple[tuple[Kind, str, Callable[[str], bool]], ...] = (
 )
 
 
-def shaped_spans(folded: str) -> Iterator[tuple[str, int, int]]:
+def shaped_findings(folded: str) -> Iterator[Finding]:
     """The kind, start and end of each."""
     if re.search(r"\d{4}[ -]?\d{4}|\d\d-\d\d-\d{4}|\.\d{3}-\d|\d[a-z]\d{3}[a-z]", folded):
         yield from _numbers(folded)
@@ -55,17 +56,17 @@ def shaped_spans(folded: str) -> Iterator[tuple[str, int, int]]:
     yield from _seed_lines(folded)
 
 
-def _numbers(text: str) -> Iterator[tuple[str, int, int]]:
+def _numbers(text: str) -> Iterator[Finding]:
     for kind, pattern, is_valid in _CHECKED:
         for found in re.finditer(rf"{_OPENS}(?:{pattern}){_CLOSES}", text):
             before = words(clause_before(text, found.start()))
             naming = [word for word in before if word not in ("is", "was", "number", "no", "nr")][-1:]
             if is_valid(found[0]) and _NAMES_OTHER_THINGS.isdisjoint(naming):
                 rest = re.match(_EXPIRY_AND_CVV, text[found.end() : found.end() + 40])
-                yield kind.value, found.start(), found.end() + (rest.end() if rest else 0)
+                yield Finding(kind.value, found.start(), found.end() + (rest.end() if rest else 0))
 
 
-def _ibans(text: str) -> Iterator[tuple[str, int, int]]:
+def _ibans(text: str) -> Iterator[Finding]:
     for found in re.finditer(
         r"(?<![a-z\d_/.=-])(?=([a-z]{2}\d\d(?:[a-z\d]{11,30}|(?: [a-z\d]{1,4}){3,8}))(?![a-z\d]))", text
     ):
@@ -73,17 +74,17 @@ def _ibans(text: str) -> Iterator[tuple[str, int, int]]:
         while value and not _is_iban(value):  # short words may follow the last group
             value = value.rpartition(" ")[0]
         if value:
-            yield Kind.ACCOUNT.value, found.start(), found.start() + len(value)
+            yield Finding(Kind.ACCOUNT.value, found.start(), found.start() + len(value))
 
 
-def _seed_lines(text: str) -> Iterator[tuple[str, int, int]]:
+def _seed_lines(text: str) -> Iterator[Finding]:
     """A line, or its end after a colon or "is", of just 12 or 24 short words with hardly any grammar or plurals."""
     offset = 0
     for line in text.split("\n"):
         phrase = line.rpartition(": ")[2].rpartition(" is ")[2].strip(' .`">*-')
         if phrase.count(" ") in (11, 23) and _is_seed(phrase.split(" ")):
             start = offset + line.rindex(phrase)
-            yield Kind.SEED.value, start, start + len(phrase)
+            yield Finding(Kind.SEED.value, start, start + len(phrase))
         offset += len(line) + 1
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from vaultmem.text.secrets.credentials import Finding
 from vaultmem.text.secrets.folding import words
 from vaultmem.text.secrets.labels import labels_in
 from vaultmem.text.secrets.mentions import Mention, value_at
@@ -14,7 +15,7 @@ def is_table_rule(line: str) -> bool:
     return "|" in line and "-" in line and not line.strip(" \t>|:-")
 
 
-def column_spans(folded: str) -> Iterator[tuple[str, int, int]]:
+def column_findings(folded: str) -> Iterator[Finding]:
     """The kind, start and end of each."""
     columns: dict[int, Mention] = {}
     previous, offset = "", 0
@@ -24,8 +25,8 @@ def column_spans(folded: str) -> Iterator[tuple[str, int, int]]:
         elif is_table_rule(line):
             columns = _secret_columns(previous)
         elif columns:
-            for kind, start, end in _row_spans(line, columns):
-                yield kind, offset + start, offset + end
+            for kind, start, end in _row_findings(line, columns):
+                yield Finding(kind, offset + start, offset + end)
         previous = line
         offset += len(line) + 1
 
@@ -45,7 +46,7 @@ def _secret_columns(header: str) -> dict[int, Mention]:
     return columns
 
 
-def _row_spans(line: str, columns: dict[int, Mention]) -> Iterator[tuple[str, int, int]]:
+def _row_findings(line: str, columns: dict[int, Mention]) -> Iterator[Finding]:
     cells = _cells(line)
     for index, cell in enumerate(cells):
         if index not in columns:
@@ -54,4 +55,4 @@ def _row_spans(line: str, columns: dict[int, Mention]) -> Iterator[tuple[str, in
         # The row says what a column of codes opens: | Front door | 4821 |
         mention = mention._replace(before=[*words(cells[0][0][:60]), *mention.before])
         if span := value_at(cell[0], len(cell[0]) - len(cell[0].lstrip(" *")), mention):
-            yield mention.label.kind.value, cell.start() + span[0], cell.start() + span[1]
+            yield Finding(mention.label.kind.value, cell.start() + span[0], cell.start() + span[1])

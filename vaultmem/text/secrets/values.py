@@ -10,6 +10,7 @@ from vaultmem.text.secrets.vocabulary import (
     COMPOUNDS,
     DESCRIPTIONS,
     GRAMMAR,
+    NO_PLURALS,
     SERVICES,
     UNITS,
 )
@@ -74,6 +75,12 @@ def number_at(text: str, at: int, kind: Kind) -> Span | None:
         return None
     ending = re.match(r"#| [b-d](?![\w'])", after)
     return at, at + len(value) + (ending.end() if ending else 0)
+
+
+def is_count(text: str, span: Span) -> bool:
+    """Whether a number is followed by what it counts, as in "1200 photos"."""
+    plural = re.match(r" ([a-z]{2,}[^\Wsui]s)\b", text[span[1] : span[1] + 30])
+    return bool(plural and text[span[0] : span[1]].isdigit() and plural[1] not in NO_PLURALS)
 
 
 def _digits(value: str) -> int:

@@ -116,5 +116,50 @@ AFTERWARDS = word_set("""and but so if because btw lol now with without all no f
 """)
 UNITS = word_set("""digit digits character characters chars letters words bit bits byte bytes times lines line loc years
     days hours minutes seconds ms px mm cm km g kg mb gb eur euro euros usd dollars pounds points users people items
+    grams kilos metres meters miles feet inches litres liters
     tests files long stellen zeichen cijfers chiffres dígitos
 """)
+# The locks whose code is never source code or a rule book, as "security code" and "building code" may be.
+SURE_LOCKS = LOCKS - word_set("""key entry access building house home office room security phone iphone ipad card bank
+    storage vault secret lock safe hotel
+""") | word_set("safe access entry")
+# With one of these, a pin is a thing or a pinned version.
+OTHER_PINS = word_set("""bowling rolling safety hair bobby drawing push map enamel lapel hinge cotter firing dowel
+    pinterest board gpio arduino connector header address postal delivery version dependency dependencies
+""")
+# A number or a scrambled word after one of these says which thing is meant: "on Windows11", "room 1204".
+NAMES_A_THING = word_set("""a an the my our your his her their this for on in at of by since until before after about
+    with via per than over under around room flat apartment port flight line page pr rfc see call called ext extension
+    pay paid cost costs weighs für bei seit voor op pour sur depuis para desde для
+""")
+LEADS_TO_A_VALUE = IS | word_set("to now not t longer be been use using used and or but then : , ( - → > /")
+# After one of these, a name is still the head of its phrase, as it is not in "password manager".
+FOLLOWS_A_NAME = (
+    IS
+    | WHICH
+    | FILLERS
+    | GRAMMAR
+    | AFTERWARDS
+    | CHANGED
+    | word_set("""isn wasn aren ain used went
+    everywhere anymore stays stayed remained
+""")
+) - COMPOUNDS | word_set("again anymore")
+# A title with one of these is about secrets, and holds none.
+TOPICS = COMPOUNDS - word_set("card office app recovery") | word_set("""forgot forgotten weak strong secure good bad
+    common default hashed vs verifiable anonymous
+""")
+ENDS_A_TITLE = word_set("and list lists etc old new backup copy 本 列表 大全 一覧 work home personal und et y и")
+# In a list of passwords, these entries hold none.
+PLAIN_FIELDS = word_set("""tags tag aliases alias title type status category categories created updated modified date
+    scope private cssclasses author source url website user username
+""")
+MEASURES = word_set("weighs weighed costs cost measures holds lasts sells sold")
+NO_PLURALS = (
+    GRAMMAR
+    | AFTERWARDS
+    | FILLERS
+    | word_set("""works opens unlocks gets lets does stays remains expires
+    nowadays sometimes afterwards anyways cheers upstairs downstairs
+""")
+)

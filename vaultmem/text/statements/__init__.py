@@ -4,7 +4,8 @@
 of the `rules` describes. `withholding` tells which turns of a kept chat are its owner's alone.
 """
 
-from vaultmem.text.statements.picking import Statement, off_the_record, on_the_record, statements
+from vaultmem.text.off_record import off_the_record
+from vaultmem.text.statements.picking import Statement, on_the_record, statements
 from vaultmem.text.statements.rules import ASKED
 
 __all__ = ["ASKED", "Statement", "off_the_record", "on_the_record", "statements"]

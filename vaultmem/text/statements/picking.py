@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from vaultmem.text.messages import content_text, own_paragraphs, typed_text
+from vaultmem.text.messages import own_paragraphs, typed_text
+from vaultmem.text.off_record import off_the_record
 from vaultmem.text.statements.remarks import details, hangs, in_full, remarks, without_filler
 from vaultmem.text.statements.rules import ON_REQUEST, Rule, is_personal, is_sensitive, is_worth_keeping, rule_for
 
@@ -26,16 +27,7 @@ _REMEMBER = (
     r"|, (?=(?:I|my|we|our)\b)|(?P<list>:)$)| that (?!time\b)| (?=(?:I|my|we|our)\b)| (?P<task>to) "
     r"|(?: this| that)(?:,? please| for \w+(?: time)?)?\W*$)"
 )
-_OFF_THE_RECORD = (
-    r"(?im)(?:^|[.,;:!?(—-] ?|\b(?:please|but|and|just|so|you) )(?:(?:don't|dont|do not|never|not) (?:remember|save"
-    r"|store|record|memori[sz]e|keep)|forget|scratch) (?P<what>(?:any of |all of )?(?:this|that|it)(?: chat"
-    r"| conversation)?(?= ?(?:$|[.,;:!?)—-])| (?:please|but|though|part|bit|one|last|about me"
-    r"|(?:in|to) (?:your )?memory)\b)|(?:what|anything|everything) I(?:'ve)? (?:just )?(?:said|told|wrote)"
-    r"|(?<=remember )(?:that|my) |I (?:said|told))|\boff[ -]the[ -]record\b"
-)
-_WHOLE_CHAT = r"(?i)\b(?:this|whole|our) (?:chat|conversation)|\b(?:any|all) of this|\b(?:any|every)thing I"
 _GOING_OFF_THE_RECORD = r"\b(?:go|going|follows|next|from (?:now|here))\b.{0,20}off.the.record"
-_REQUEST_CUES = ("remember", "save", "store", "record", "memori", "keep", "forget", "scratch")
 _MUTE = (
     r"(?i)\b(?:let's|to|please|we'll|a|you will) role-?\s?play|^role-?\s?play|\b(?:stay|remain) in character"
     r"|(?:^|[.,!] |let's |please |you to )pretend\b|\bI(?:'ll| will) (?:play|be) the (?:role|part|character)\b"
@@ -65,37 +57,6 @@ def statements(messages: Iterable[Mapping[str, object]]) -> list[Statement]:
     return list(found.values())
 
 
-def off_the_record(messages: Iterable[Mapping[str, object]]) -> set[int]:
-    """The indexes of the user's messages that they want left out."""
-    contents = {turn: each.get("content") for turn, each in enumerate(messages) if each.get("role") in _USER}
-    lowered = " ".join(map(content_text, contents.values())).lower()
-    if not any(cue in lowered for cue in _REQUEST_CUES):
-        return set()
-    found: set[int] = set()
-    previous, muted = None, False
-    for turn, content in contents.items():
-        if not (text := typed_text(content)):
-            continue
-        request = re.search(_OFF_THE_RECORD, text)
-        if request and re.search(_WHOLE_CHAT, text):
-            return set(contents)
-        if request and re.search(_GOING_OFF_THE_RECORD, text, re.IGNORECASE):
-            muted = True
-        elif request and previous is not None and _points_back(request):
-            found.add(previous)
-        if muted and re.search(_UNMUTE, text):
-            muted = False
-        if request or muted:
-            found.add(turn)
-        previous = turn
-    return found
-
-
-def without_request(text: str) -> str:
-    """A message without the words that ask for it to be left out."""
-    return re.sub(_OFF_THE_RECORD, " ", text)
-
-
 def on_the_record(messages: Iterable[Mapping[str, object]]) -> list[tuple[int, str]]:
     """The user's messages. Role-play, and those that the user wants left out, are blank."""
     messages = list(messages)
@@ -108,13 +69,6 @@ def on_the_record(messages: Iterable[Mapping[str, object]]) -> list[tuple[int, s
         muted = not re.search(_UNMUTE, text) and (muted or bool(re.search(_MUTE, text)))
         kept.append((turn, "" if turn in left_out or muted else text))
     return kept
-
-
-def _points_back(request: re.Match[str]) -> bool:
-    """Whether "don't remember this" means the message before, and not the one that it stands in."""
-    before, after = request.string[: request.start()], request.string[request.end() :]
-    introduces = re.match(r"(?i)(?::|,? but)\s*\w" if request["what"] else r"[:,]\s*\w+ \w", after)
-    return not introduces and not any(_message_statements(before, 0))
 
 
 def _message_statements(text: str, turn: int) -> Iterator[Statement]:

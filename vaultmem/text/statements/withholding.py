@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from vaultmem.text.asides import PRIVATE, without_code
 from vaultmem.text.confidences import Said
 from vaultmem.text.echoes import Echoes, stems
-from vaultmem.text.statements.picking import off_the_record, without_request
+from vaultmem.text.off_record import off_the_record, without_request
 from vaultmem.text.statements.rules import is_sensitive, sensitive_words
 
 _SOMEBODY = r"(?i)\b(?:I|im|ive|me|my|mine|we|our|he|she|his|her)\b"
