@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from vaultmem.history.audit import Event, Why
     from vaultmem.jupyter.frames import to_frame
     from vaultmem.memory.model import Kind, Layer, Memory, Status
-    from vaultmem.memory.plan import Report
+    from vaultmem.memory.report import Report
     from vaultmem.memory.review import Finding
     from vaultmem.recall.context import Context
     from vaultmem.recall.entities import Entity
@@ -45,7 +45,7 @@ _HOMES = {
     "recall.context": ("Context",),
     "recall.entities": ("Entity",),
     "memory.model": ("Kind", "Layer", "Memory", "Status"),
-    "memory.plan": ("Report",),
+    "memory.report": ("Report",),
     "recall.hits": ("Hit",),
     "memory.review": ("Finding",),
 }

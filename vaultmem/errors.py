@@ -18,13 +18,21 @@ def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
-def nearest(typed: str, choices: Iterable[str]) -> str:
-    """The fix for a mistyped name, as a sentence."""
+def closest(typed: str, choices: Iterable[str]) -> str | None:
+    """The choice that a mistyped name most likely stands for. None if none is close."""
     from rapidfuzz import fuzz, process
 
+    match = process.extractOne(typed, list(choices), scorer=fuzz.ratio, score_cutoff=60)
+    return match[0] if match else None
+
+
+def nearest(typed: str, choices: Iterable[str]) -> str:
+    """The fix for a mistyped name, as a sentence."""
     choices = list(choices)
-    close = process.extractOne(typed, choices, scorer=fuzz.ratio, score_cutoff=60)
-    return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(choices)}."
+    close = closest(typed, choices)
+    if close is None:
+        return f"Use one of: {', '.join(choices)}."
+    return f"Did you mean {close!r}?"
 
 
 def printable(text: str) -> str:

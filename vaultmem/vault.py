@@ -23,7 +23,8 @@ from vaultmem.sync.driver import install_driver, renew_driver
 
 if TYPE_CHECKING:
     from vaultmem.history.audit import Event, Why
-    from vaultmem.memory.plan import Plan, Report
+    from vaultmem.memory.plan import Plan
+    from vaultmem.memory.report import Report
     from vaultmem.memory.review import Finding
     from vaultmem.recall.context import Context
     from vaultmem.recall.entities import Entity

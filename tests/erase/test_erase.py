@@ -9,6 +9,7 @@ from support import cli, commit_all, contents, git, texts, write
 from vaultmem import Vault, VaultError
 from vaultmem.erase.catching_up import returned
 from vaultmem.memory import ledger
+from vaultmem.memory.turns import TurnId
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
@@ -75,7 +76,7 @@ def test_the_chat_turn_goes_too_and_an_import_does_not_return_it(vault, tmp_path
     vault.forget(memory.id), vault.erase(memory.id)
     vault.import_chats(tmp_path / "conversations.json")
     held = everything(vault.path)
-    digests = [mark for mark in memory.properties["turn"] if not mark.startswith((ledger.MOMENT, ledger.SCOPE))]
+    digests = TurnId.of(memory.properties).words
     assert digests and not [each for each in ("quillwort", *digests) if each.encode() in held]
 
 

@@ -7,7 +7,7 @@ import pytest
 from support import commit_all, contents, git, texts, write
 
 from vaultmem import Vault, VaultError
-from vaultmem.git.writer import FileWrite, Overtaken
+from vaultmem.notes.files import FileWrite, Overtaken
 
 
 def committed(root):

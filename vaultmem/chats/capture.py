@@ -7,21 +7,29 @@ from typing import NamedTuple
 
 from vaultmem.chats import transcripts
 from vaultmem.errors import VaultError, warn
-from vaultmem.memory import ledger
+from vaultmem.memory import ledger, reasons
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.corrections import forget
 from vaultmem.memory.dream import dream_if_due
 from vaultmem.memory.model import Kind, Layer, Memory, as_time
 from vaultmem.memory.plan import Plan, planning
 from vaultmem.memory.remember import remember
+from vaultmem.memory.turns import (
+    TurnId,
+    hidden_passages,
+    is_hidden,
+    moment_digest,
+    scope_digest,
+    statement_digest,
+    words_digest,
+)
 from vaultmem.notes.chats import Chat, Turn, message_turn
 from vaultmem.notes.links import file_title
-from vaultmem.notes.properties import as_list
 from vaultmem.store.store import Store
 from vaultmem.text.confidences import has_gap
 from vaultmem.text.plans import pin_dates
-from vaultmem.text.statements import ASKED, Statement, off_the_record, statements
-from vaultmem.text.words import digest, plain
+from vaultmem.text.statements import Statement, off_the_record, statements
+from vaultmem.text.words import plain
 
 _SHAPE = 'Give a list such as [{"role": "user", "content": "I live in Ghent."}].'
 _FORGOTTEN = "A request to remember was not kept: the same was forgotten, and the request may be older. Use `remember`."
@@ -31,22 +39,31 @@ class Heard(NamedTuple):
     statement: Statement
     text: str  # with its dates written out
     said: datetime | None
-    moments: list[str]  # a mark for each time that the chat says it, which is all that an erasure keeps
+    moments: list[str]  # a digest for each time that the chat says it, which is all that an erasure keeps
     turns: list[Turn]  # its own, and the reply
-    scopes: list[str]  # the marks of those in which its chat may be kept
+    scopes: list[str]  # the digests of those in which its chat may be kept
     is_live: bool  # it is in the last thing that the user said to a running program
     home: Viewer | None  # the user's own scope, if this is about them and was said in a project below it
 
-    def mark(self, scope: str | None) -> str:
-        """Kept with its passages' marks, this knows the statement again however its memory is reworded."""
-        return ledger.turn_mark(digest(f"{scope} {plain(self.statement.text)}"))
+    @property
+    def is_request(self) -> bool:
+        return reasons.is_request(self.statement.why)
 
-    def home_marks(self) -> list[str]:
+    def statement_digest(self, scope: str | None) -> str:
+        return statement_digest(self.statement.text, scope)
+
+    def digest_below(self, scope: str | None) -> str:
         """By this a fact about the user that was forgotten in one project is known in the others."""
-        return [self.mark(f"below {self.home.scope}")] if self.home else []
+        return self.statement_digest(f"below {scope}")
 
-    def passage_marks(self) -> list[str]:
-        return transcripts.marks_of(self.statement.text, self.turns)
+    def passage_digests(self) -> list[str]:
+        return transcripts.passage_digests(self.statement.text, self.turns)
+
+    def turn_id(self, scope: str | None) -> TurnId:
+        other_words = self.passage_digests()
+        if self.home:
+            other_words.append(self.digest_below(self.home.scope))
+        return TurnId.new(self.statement_digest(scope), other_words, self.moments, self.scopes)
 
 
 def capture(
@@ -87,7 +104,7 @@ def capture(
 def heard_in(plan: Plan, turns: list[Turn], at_work: Viewer | None = None) -> Iterator[Heard]:
     """`at_work` is the viewer in the project of a chat that is captured. An imported chat has none."""
     user = plan.viewer
-    scopes = sorted({ledger.scope_mark(each.scope) for each in (user, at_work) if each})
+    scopes = sorted({scope_digest(each.scope) for each in (user, at_work) if each})
     last = max((at for at, turn in enumerate(turns) if at_work and turn.role == "user"), default=None)
     messages = _as_messages(turns)
     found = statements(messages)
@@ -98,7 +115,7 @@ def heard_in(plan: Plan, turns: list[Turn], at_work: Viewer | None = None) -> It
         if has_gap(statement.text) or has_gap(text):
             continue
         times = (turns[at].time for at in (statement.turn, *sayings.get(statement.text.casefold(), ())))
-        moments = [ledger.moment_mark(time, user.scope) for time in times if time]
+        moments = [moment_digest(time, user.scope) for time in times if time]
         exchange = turns[statement.turn : statement.turn + 2]
         home = user if statement.personal and at_work not in (None, user) else None
         yield Heard(statement, text, said, list(dict.fromkeys(moments)), exchange, scopes, statement.turn == last, home)
@@ -112,10 +129,10 @@ def _taken_back(plan: Plan, turns: list[Turn], at_work: Viewer) -> Iterator[Hear
 
 def _withdraw(plan: Plan, heard: Heard) -> None:
     """ "Don't remember that" may come one capture after what it points at. What was also said elsewhere stays."""
-    for memory in plan.store.find(f"turn={heard.mark(plan.viewer.scope)}"):
-        turn = as_list(memory.properties.get("turn"))
-        moments = {mark for mark in turn if mark.startswith(ledger.MOMENT)}
-        is_from_it_alone = heard.passage_marks()[0] in turn and moments <= set(heard.moments) and not memory.confirmed
+    for memory in plan.store.find(f"turn={heard.statement_digest(plan.viewer.scope)}"):
+        turn = TurnId.of(memory.properties)
+        moments = set(turn.moments)
+        is_from_it_alone = heard.passage_digests()[0] in turn and moments <= set(heard.moments) and not memory.confirmed
         if is_from_it_alone and memory.is_ours and plan.viewer.may_change(memory):
             forget(plan, memory)
 
@@ -130,18 +147,18 @@ def keep(plan: Plan, heard: Heard, source: str, *, proposed: bool, private: bool
             return None
     if is_forgotten(plan, heard, scope):
         return None
-    marks = [heard.mark(scope), *heard.passage_marks(), *heard.home_marks(), *heard.moments, *heard.scopes]
+    turn = heard.turn_id(scope)
     if heard.home and _already_heard(plan, heard, heard.home.scope):
         return None
     if known := _already_heard(plan, heard, scope):
-        turn = as_list(known.properties.get("turn"))
-        if known.is_ours and known.path not in plan.store.unwritable and not set(marks) <= set(turn):
-            known = plan.edit(known, turn=list(dict.fromkeys(turn + marks)))
+        known_turn = TurnId.of(known.properties)
+        if known.is_ours and known.path not in plan.store.unwritable and not known_turn.includes(turn):
+            known = plan.edit(known, turn=known_turn.joined(turn).as_property())
         # "Remember that" may come one capture after what it points at.
-        if not (statement.why == ASKED and known.holds and known.layer is not Layer.LONG and known.text == heard.text):
+        if not (heard.is_request and known.holds and known.layer is not Layer.LONG and known.text == heard.text):
             return None
     given = {"kind": statement.kind, "layer": layer, "source": source, "why": statement.why, "private": private}
-    return remember(plan, heard.text, given, said=heard.said, proposed=proposed, turn=marks)
+    return remember(plan, heard.text, given, said=heard.said, proposed=proposed, turn=turn)
 
 
 def is_forgotten(plan: Plan, heard: Heard, scope: str | None) -> bool:
@@ -151,36 +168,35 @@ def is_forgotten(plan: Plan, heard: Heard, scope: str | None) -> bool:
     scopes = [scope, heard.home.scope] if heard.home else [scope]
     wordings = (heard.text, heard.statement.text)
     forgot = entries.intersection(ledger.forgot(wording, each) for wording in wordings for each in scopes)
-    is_forgotten_here = forgot or any(_is_hidden(plan, heard.mark(each), [ledger.scope_mark(each)]) for each in scopes)
-    below = [heard.mark(f"below {each}") for each in scopes]
-    if not (is_forgotten_here or any(_is_hidden(plan, mark, heard.scopes) for mark in below)):
+    is_forgotten_here = forgot or any(
+        is_hidden(entries, heard.statement_digest(each), [scope_digest(each)]) for each in scopes
+    )
+    below = [heard.digest_below(each) for each in scopes]
+    if not (is_forgotten_here or any(is_hidden(entries, each, heard.scopes) for each in below)):
         return False
-    if heard.statement.why != ASKED:
+    if not heard.is_request:
         return True
     # A request counts again if it is known to be new.
     if heard.said is None:
-        return not heard.is_live or _is_hidden(plan, heard.passage_marks()[0], heard.scopes)
+        return not heard.is_live or is_hidden(entries, heard.passage_digests()[0], heard.scopes)
     last_forgotten = max(ledger.times_of(forgot, entries), default=math.inf if is_forgotten_here else 0)
-    return heard.said.timestamp() <= last_forgotten or _is_hidden(plan, heard.moments[0], heard.scopes)
+    return heard.said.timestamp() <= last_forgotten or is_hidden(entries, heard.moments[0], heard.scopes)
 
 
 def hidden_in(plan: Plan, found: Iterable[Heard], *scopes: str | None) -> set[str]:
-    """The marks of the passages that a chat's note, in the viewer's scope, must leave out."""
+    """The digests of the passages that a chat's note, in the viewer's scope, must leave out."""
     forgotten = (heard for heard in found if any(is_forgotten(plan, heard, scope) for scope in scopes))
-    earlier = ledger.hidden_marks(plan.store.ledger).get(ledger.scope_mark(plan.viewer.scope), [])
-    return {*map(ledger.turn_mark, earlier), *(mark for heard in forgotten for mark in heard.passage_marks())}
-
-
-def _is_hidden(plan: Plan, mark: str, scopes: list[str]) -> bool:
-    return any(ledger.hide(mark, scope) in plan.store.ledger for scope in scopes)
+    earlier = hidden_passages(plan.store.ledger).get(scope_digest(plan.viewer.scope), [])
+    return {*map(words_digest, earlier), *(each for heard in forgotten for each in heard.passage_digests())}
 
 
 def _is_refused_in_doubt(plan: Plan, heard: Heard) -> bool:
     """Whether a request was left out that is not, for certain, the one whose memory was removed."""
-    if heard.statement.why != ASKED or not is_forgotten(plan, heard, plan.viewer.scope):
+    if not heard.is_request or not is_forgotten(plan, heard, plan.viewer.scope):
         return False
-    old = [ledger.erased(each) in plan.store.ledger or _is_hidden(plan, each, heard.scopes) for each in heard.moments]
-    return not (old and all(old)) and not plan.store.find(f"turn={heard.mark(plan.viewer.scope)}")
+    entries = plan.store.ledger
+    old = [ledger.erased(each) in entries or is_hidden(entries, each, heard.scopes) for each in heard.moments]
+    return not (old and all(old)) and not plan.store.find(f"turn={heard.statement_digest(plan.viewer.scope)}")
 
 
 def _turns_by_statement(messages: list[dict[str, object]]) -> dict[str, list[int]]:
@@ -196,16 +212,16 @@ def _already_heard(plan: Plan, heard: Heard, scope: str | None) -> Memory | None
     """A memory that has taken this in. With no time to go by, the same words around it mean the same message."""
     store, wording = plan.store, plain(heard.text)
     replaced = [each for each in store.find("superseded") if plain(each.original or each.text) == wording]
-    statement_mark, passage_mark = heard.mark(scope), heard.passage_marks()[0]
-    for memory in (*store.find(f"turn={statement_mark}"), *replaced):
+    passage = heard.passage_digests()[0]
+    for memory in (*store.find(f"turn={heard.statement_digest(scope)}"), *replaced):
         if memory.scope != scope:
             continue
-        turn = as_list(memory.properties.get("turn"))
+        turn = TurnId.of(memory.properties)
         if heard.said is None:
-            is_known = passage_mark in turn or not turn
+            is_known = passage in turn or not turn
         else:
             last_heard = max(memory.confirmed or memory.created, memory.valid_until or memory.created)
-            is_same = passage_mark in turn or wording == plain(memory.original or memory.text)
+            is_same = passage in turn or wording == plain(memory.original or memory.text)
             is_known = is_same and heard.said <= last_heard
         if is_known:
             return memory

@@ -11,14 +11,15 @@ from tqdm import tqdm
 from vaultmem.chats import transcripts
 from vaultmem.chats.capture import Heard, heard_in, hidden_in, keep
 from vaultmem.errors import printable
-from vaultmem.git import writer
 from vaultmem.memory import ledger
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.dream import dream_if_due
 from vaultmem.memory.model import Kind, Status, flag
 from vaultmem.memory.origins import comes_from
-from vaultmem.memory.plan import Change, Plan, Report, planning
+from vaultmem.memory.plan import Plan, planning
+from vaultmem.memory.report import Change, Report
 from vaultmem.notes.exports import Chat, export_size, read_chats
+from vaultmem.notes.files import FileWrite
 from vaultmem.notes.links import file_title
 from vaultmem.notes.note import Note
 from vaultmem.settings import Patterns
@@ -104,7 +105,7 @@ class _Import:
         if is_recent:
             plan.write(note.path, note.data)
         elif not self.dry_run:
-            store.writer.apply([writer.FileWrite(note.path, old.data or None, note.data)], "import", [])
+            store.writer.apply([FileWrite(note.path, old.data or None, note.data)], "import", [])
 
     def propose(self) -> None:
         """Every chat that says a chosen fact is tied to it, so that forgetting it hides them all."""

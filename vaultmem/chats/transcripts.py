@@ -10,6 +10,7 @@ from vaultmem.errors import printable
 from vaultmem.index.columns import spoken_text
 from vaultmem.memory import ledger
 from vaultmem.memory.plan import Plan
+from vaultmem.memory.turns import words_digest
 from vaultmem.notes.chats import Chat, Turn
 from vaultmem.notes.links import name_of
 from vaultmem.notes.note import Note
@@ -76,7 +77,7 @@ def chat_codes(note: Note) -> list[str]:
 
 
 def extended(plan: Plan, note: Note, chat: Chat, hidden: Collection[str], **properties: NewValue) -> Note:
-    """The note with the chat's new turns at its end, but for passages with a `hidden` mark."""
+    """The note with the chat's new turns at its end, but for passages with a `hidden` digest."""
     turns = new_turns(note, chat)
     started = on_clock(plan, chat.time) or plan.now
     day = "".join(re.findall(r"(?m)^## (\d{4}-\d\d-\d\d)$", note.body)[-1:])
@@ -128,9 +129,9 @@ def as_markdown(turn: Turn) -> str:
     return f"**{turn.role}:**\n{text}" if opens_block else f"**{turn.role}:** {text}"
 
 
-def marks_of(statement: str, turns: list[Turn]) -> list[str]:
-    """The passage of the first turn that a statement came from, then others that repeat most of it, and those of
-    the reply that have one of its rare words."""
+def passage_digests(statement: str, turns: list[Turn]) -> list[str]:
+    """Of the passage of the first turn that a statement came from, then of others that repeat most of it, and of those
+    in the reply that have one of its rare words."""
     wanted = set(map(stem, content_words(statement)))
 
     def shared(passage: Passage) -> int:
@@ -141,11 +142,11 @@ def marks_of(statement: str, turns: list[Turn]) -> list[str]:
     rare = set(map(fold, rare_words(statement)))
     replies = [each for passages in later for each in passages if rare.intersection(content_words(each.said))]
     chosen = [max(own, key=shared), *sorted(echoes, key=shared, reverse=True)[:6], *replies[:12]]
-    return list(dict.fromkeys(map(passage_mark, chosen)))
+    return list(dict.fromkeys(map(passage_digest, chosen)))
 
 
-def passage_mark(passage: Passage) -> str:
-    return ledger.turn_mark(digest(spoken_text(passage)))
+def passage_digest(passage: Passage) -> str:
+    return words_digest(digest(spoken_text(passage)))
 
 
 def on_clock(plan: Plan, time: datetime | None) -> datetime | None:
@@ -179,7 +180,7 @@ def _inert(text: str, active: str) -> str:
 
 def _without(markdown: str, hidden: Collection[str]) -> str:
     for passage in outline(markdown, 1)[0]:
-        if not passage.is_code and passage_mark(passage) in hidden and (words := passage.said.strip(f"{CUT} ")):
+        if not passage.is_code and passage_digest(passage) in hidden and (words := passage.said.strip(f"{CUT} ")):
             markdown = markdown.replace(words, LEFT_OUT)
     return markdown
 

@@ -8,7 +8,8 @@ from vaultmem.git.edits import Versions, text_in
 from vaultmem.memory import evidence
 from vaultmem.memory.access import OWNER
 from vaultmem.memory.model import Memory, Status
-from vaultmem.memory.plan import Report, planning
+from vaultmem.memory.plan import planning
+from vaultmem.memory.report import Report
 from vaultmem.notes.properties import as_text
 from vaultmem.notes.sources import CodeSource, code_source, note_link
 from vaultmem.recall.hits import Hit, View

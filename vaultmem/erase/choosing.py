@@ -9,7 +9,7 @@ from vaultmem.erase.masking import Words
 from vaultmem.erase.prose import without_words
 from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version
-from vaultmem.errors import VaultError, nearest
+from vaultmem.errors import VaultError, closest, nearest
 from vaultmem.git.erasures import id_in_name
 from vaultmem.memory.access import clean_scope, is_within
 from vaultmem.memory.names import id_of_path
@@ -71,7 +71,7 @@ def by_text(survey: Survey, text: str) -> Erasure:
 def no_such_path(survey: Survey, typed: str) -> VaultError:
     known = sorted(survey.paths)[:5000] or ["a file's path"]
     fix = nearest(typed, known)
-    fix = fix if fix.endswith("?") else "Give its path from the top of the vault."
+    fix = fix if closest(typed, known) else "Give its path from the top of the vault."
     return VaultError(f"The vault has no file {typed!r:.200}, and never had. {fix}")
 
 

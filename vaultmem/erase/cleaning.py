@@ -7,12 +7,13 @@ from vaultmem.erase.masked import carried_over
 from vaultmem.erase.survey import Survey, is_read, staged_files, stamp_of
 from vaultmem.erase.versions import Version
 from vaultmem.errors import VaultError
-from vaultmem.git import checkout, writer
+from vaultmem.git import checkout
 from vaultmem.git.diffs import Entry
 from vaultmem.git.erasures import id_in_name
 from vaultmem.git.history import File, Revision
 from vaultmem.git.rewrite import NewHistory, Swap
 from vaultmem.memory import ledger
+from vaultmem.notes.files import FileWrite
 from vaultmem.notes.paths import inside, is_offloaded
 
 
@@ -78,14 +79,14 @@ class Cleaner:
     def clean_disk(self, own_files: dict[str, bytes]) -> None:
         """`own_files` are written in the same step."""
         store = self._store
-        changes = [writer.FileWrite(path, store.writer.read(path), data) for path, data in own_files.items()]
+        changes = [FileWrite(path, store.writer.read(path), data) for path, data in own_files.items()]
         paths = self._paths | {path for path in self._memory_files() if self._goes_whole(path)}
         gone = []
         for path in sorted(paths - own_files.keys()):
             data = store.writer.read(path) if is_read(path) and not self._goes_whole(path) else None
             cleaned = None if data is None else self._cleaned(Version(path, data))
             if cleaned:
-                changes.append(writer.FileWrite(cleaned.path, data if cleaned.path == path else None, cleaned.data))
+                changes.append(FileWrite(cleaned.path, data if cleaned.path == path else None, cleaned.data))
             if self._goes_whole(path) or (data is not None and not (cleaned and cleaned.path == path)):
                 gone.append(path)
         store.writer.apply(changes, "erase", [], commits=False)

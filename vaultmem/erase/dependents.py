@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from zlib import crc32
 
-from vaultmem.chats.transcripts import chat_codes, passage_mark
+from vaultmem.chats.transcripts import chat_codes, passage_digest
 from vaultmem.erase import turns
 from vaultmem.erase.erasure import Erasure
 from vaultmem.erase.masked import DIGEST, carried_into_question
@@ -12,6 +12,7 @@ from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version
 from vaultmem.memory import clashes, evidence, ledger
 from vaultmem.memory.model import flag
+from vaultmem.memory.turns import TurnId, hiding_entry, is_blank, scope_digest, scope_hidden_in
 from vaultmem.notes.links import name_of
 from vaultmem.notes.properties import as_list
 from vaultmem.notes.sources import note_link
@@ -51,11 +52,11 @@ class _Digests:
         self.are_any = bool(self.marks or self._versions_by_name)
 
     def in_ledger_line(self, line: bytes) -> bytes:
-        kind, *fields = line.decode(errors="replace").split() or [""]
-        if kind in (ledger.FORGOT, ledger.WHEN):
+        entry = line.decode(errors="replace")
+        if entry.split()[:1] in ([ledger.FORGOT], [ledger.WHEN]):
             return _substituted(line, self._statements)
-        if kind == ledger.HIDE:
-            scope = fields[1] if len(fields) > 1 else ledger.scope_mark(None)
+        scope = scope_hidden_in(entry)
+        if scope:
             return _substituted(line, self.marks.get(scope, {}))
         return line
 
@@ -79,16 +80,16 @@ class _Digests:
         for scope, marks in turns.marks_in(memories).items():
             found[scope] |= _blanks(marks)
         for chat in (version for version in erasure.removed if version.is_chat):
-            found[ledger.scope_mark(chat.scope)] |= _blanks(set(map(passage_mark, chat.note.passages)))
+            found[scope_digest(chat.scope)] |= _blanks(set(map(passage_digest, chat.note.passages)))
         for old, new in (pair for pair in changed if pair[0].is_chat):
             for before, after in zip(old.note.passages, new.note.passages, strict=False):
                 if before.text != after.text:
-                    found[ledger.scope_mark(old.scope)][passage_mark(before)] = passage_mark(after)
+                    found[scope_digest(old.scope)][passage_digest(before)] = passage_digest(after)
         going = set(erasure.removed)
         for chat in survey.notes if found else ():
-            if chat.is_chat and chat not in going and ledger.scope_mark(chat.scope) in found:
+            if chat.is_chat and chat not in going and scope_digest(chat.scope) in found:
                 for passage in Version(chat.path, erasure.changed.get(chat, chat.data)).note.passages:
-                    found[ledger.scope_mark(chat.scope)].pop(passage_mark(passage), None)  # its words stay anyway
+                    found[scope_digest(chat.scope)].pop(passage_digest(passage), None)  # its words stay anyway
         return dict(found)
 
     def _parts_of(self, name: str) -> Substitutes:
@@ -107,14 +108,13 @@ def _ledger_entries(erasure: Erasure, digests: _Digests) -> set[str]:
     """What keeps capture and import from bringing the words back, and a hidden turn from being shown."""
     entries = set()
     for memory in [*erasure.removed, *digests.reworded]:
-        turn = as_list(memory.note.properties.get("turn"))
-        entries |= {ledger.erased(mark) for mark in turn if mark.startswith(ledger.MOMENT)}
+        entries |= set(TurnId.of(memory.note.properties).erasure_entries())
     for chat in [*erasure.removed, *erasure.changed]:
         entries |= {ledger.erased(code) for code in chat_codes(chat.note)} if chat.is_chat else set()
     hiding = [each for each in erasure.removed if flag(each.note.properties, "private")]
     for scope, marks in turns.marks_in(hiding).items():
         staying = {digests.marks.get(scope, {}).get(mark, mark) for mark in marks}
-        entries |= {ledger.hide(mark, scope) for mark in staying if mark.strip("t0")}
+        entries |= {hiding_entry(mark, scope) for mark in staying if not is_blank(mark)}
     return entries
 
 

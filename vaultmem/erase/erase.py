@@ -19,9 +19,9 @@ from vaultmem.git.diffs import FILE, Entry
 from vaultmem.git.erasures import RECORD, Record
 from vaultmem.git.refs import Refs, refuse_unless_rewritable
 from vaultmem.git.runner import one_per_line
-from vaultmem.git.writer import Overtaken
 from vaultmem.memory import ledger
-from vaultmem.memory.plan import Change, Report
+from vaultmem.memory.report import Change, Report
+from vaultmem.notes.files import Overtaken
 from vaultmem.store.history_lock import alone, working_on_history
 from vaultmem.store.store import Store
 

@@ -7,7 +7,7 @@ from vaultmem.erase.versions import Version
 from vaultmem.errors import counted
 from vaultmem.git.runner import one_per_line
 from vaultmem.memory import clashes, ledger
-from vaultmem.memory.plan import Change
+from vaultmem.memory.report import Change
 
 _MOST_QUOTED = 300  # characters of a file that goes whole
 

@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 
-from vaultmem.chats.transcripts import passage_mark
+from vaultmem.chats.transcripts import passage_digest
 from vaultmem.erase.masking import Span, as_text, encoded_like, masked
 from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version
-from vaultmem.memory import ledger
+from vaultmem.memory.turns import TurnId, scope_digest
 from vaultmem.notes.passages import CUT, Passage
-from vaultmem.notes.properties import as_list
 
 Marks = dict[str, set[str]]  # the marks of passages and statements, by the mark of their chat's scope
 
@@ -17,9 +16,9 @@ Marks = dict[str, set[str]]  # the marks of passages and statements, by the mark
 def marks_in(memories: list[Version]) -> Marks:
     found: Marks = defaultdict(set)
     for memory in memories:
-        turn = as_list(memory.note.properties.get("turn"))
-        for scope in ledger.chat_scopes(turn, memory.scope) if turn else ():
-            found[scope] |= {mark for mark in turn if not mark.startswith((ledger.MOMENT, ledger.SCOPE))}
+        turn = TurnId.of(memory.note.properties)
+        for scope in turn.scopes(memory.scope) if turn else ():
+            found[scope] |= set(turn.words)
     return dict(found)
 
 
@@ -29,8 +28,8 @@ def without_turns_of(survey: Survey, memories: list[Version]) -> dict[Version, b
     going = set(memories)
     changed = {}
     for chat in survey.notes if marks else ():
-        wanted = marks.get(ledger.scope_mark(chat.scope)) if chat.is_chat and chat not in going else None
-        passages = [each for each in chat.note.passages if passage_mark(each) in wanted] if wanted else []
+        wanted = marks.get(scope_digest(chat.scope)) if chat.is_chat and chat not in going else None
+        passages = [each for each in chat.note.passages if passage_digest(each) in wanted] if wanted else []
         if passages:
             text = as_text(chat.data)
             spans = [span for passage in passages for span in _spans_of(passage, text)]

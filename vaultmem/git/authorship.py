@@ -17,8 +17,9 @@ from vaultmem.git.commit import files_at
 from vaultmem.git.diffs import changed_files
 from vaultmem.git.message import PREFIX, Step, compose, steps_in, verbs_in
 from vaultmem.git.runner import Git
-from vaultmem.git.steps import FileWrite, SavedStep, State, Steps
+from vaultmem.git.steps import SavedStep, State, Steps
 from vaultmem.git.writer import MOST_READ_BYTES
+from vaultmem.notes.files import FileWrite
 
 _MOST_COMMITS = 500
 

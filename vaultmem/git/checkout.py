@@ -10,7 +10,7 @@ from vaultmem.errors import VaultError
 from vaultmem.git.commit import owning_locks
 from vaultmem.git.diffs import LINK, SUBMODULE, Changes, Entry, changes
 from vaultmem.git.runner import Git, nul_joined
-from vaultmem.git.writer import Overtaken
+from vaultmem.notes.files import Overtaken
 from vaultmem.notes.paths import inside, is_offloaded, own_folder, replace_file
 
 PER_MACHINE = (".vaultmem/local/", ".vaultmem/cache/")

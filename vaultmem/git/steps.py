@@ -13,18 +13,11 @@ from pathlib import Path
 from time import time_ns
 from typing import Any, BinaryIO, NamedTuple
 
+from vaultmem.notes.files import FileWrite
 from vaultmem.notes.paths import inside, replace_file
 
 FOLDER = ".vaultmem/local/steps"
 _MOST_LINE_BYTES = 100_000_000
-
-
-class FileWrite(NamedTuple):
-    """`before` is None for a new file, and `after` for a deleted one."""
-
-    path: str
-    before: bytes | None
-    after: bytes | None
 
 
 class State(StrEnum):

@@ -19,7 +19,8 @@ from vaultmem.git.edits import MOST_BYTES
 from vaultmem.git.message import REVERTS, compose
 from vaultmem.git.runner import Git
 from vaultmem.git.running import is_user_committing
-from vaultmem.git.steps import FileWrite, SavedStep, State, Steps
+from vaultmem.git.steps import SavedStep, State, Steps
+from vaultmem.notes.files import FileWrite
 
 BY_HAND = "Edit memories by hand\n"
 _MOST_ASIDE = 20

@@ -12,25 +12,17 @@ from zlib import crc32
 
 from vaultmem.errors import VaultError, warn
 from vaultmem.git.runner import Git, GitError
-from vaultmem.git.steps import FileWrite as FileWrite
 from vaultmem.git.steps import SavedStep, State, Steps
 from vaultmem.locks import locked
+from vaultmem.notes.files import SHORT_FOLDER, FileWrite, Overtaken
 from vaultmem.notes.paths import inside, is_offloaded, own_folder, replace_file
 from vaultmem.text.words import fold
 
 if TYPE_CHECKING:
     from vaultmem.git.waiting import Waiting
 
-SHORT_FOLDER = "memory/short"
 MOST_READ_BYTES = 100_000_000  # well above the largest note that is searched, and still safe to hold in memory
 _MOST_SYNCED = 20  # files; a larger change is left to the system's own flush, as git leaves its objects
-
-
-class Overtaken(VaultError):
-    """Somebody changed a file between our reading it and our writing it."""
-
-    def __init__(self, path: str) -> None:
-        super().__init__(f"{path} was changed by another program just now, and is left as it is. Try again.")
 
 
 class Writer:

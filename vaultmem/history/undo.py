@@ -4,16 +4,16 @@ from collections.abc import Container
 
 from vaultmem.chats.transcripts import notes_from
 from vaultmem.errors import VaultError
-from vaultmem.git import writer
 from vaultmem.git.carrying import Overlap, carry, is_same
 from vaultmem.git.message import Step
-from vaultmem.git.writer import SHORT_FOLDER
 from vaultmem.history import undoable
 from vaultmem.history.undoable import AUTOMATIC, NAME_ANOTHER, Undoable, id_in
 from vaultmem.memory import conflicts, ledger
 from vaultmem.memory.model import FOLDER, Memory
 from vaultmem.memory.origins import Origin
-from vaultmem.memory.plan import Change, Plan
+from vaultmem.memory.plan import Plan
+from vaultmem.memory.report import Change
+from vaultmem.notes.files import SHORT_FOLDER, FileWrite
 from vaultmem.notes.sources import note_link
 
 _CREATING = {"remember", "propose", "undo"}
@@ -78,7 +78,7 @@ def _reverted(plan: Plan, found: Undoable) -> dict[str, bytes | None]:
     moves = undoable.moves(found.changes)
     for old, new in moves:
         if (moved := plan.read(new.path)) is not None:
-            restored = _without(writer.FileWrite(new.path, old.before, new.after), moved)
+            restored = _without(FileWrite(new.path, old.before, new.after), moved)
             if plan.read(old.path) is not None and not is_same(plan.read(old.path), restored):
                 raise _changed_since(old.path)
             files |= {new.path: None, old.path: restored}
@@ -100,14 +100,14 @@ def _reverted(plan: Plan, found: Undoable) -> dict[str, bytes | None]:
     return {path: data for path, data in files.items() if data != plan.read(path)}
 
 
-def _actions_on_older_memory(found: Undoable, change: writer.FileWrite) -> set[str]:
+def _actions_on_older_memory(found: Undoable, change: FileWrite) -> set[str]:
     """A file may be new to git though the step did not make it: it was short, or typed and never committed."""
     id = id_in(change.path, change.after) if change.before is None else None
     actions = {line.action for line in found.lines if line.ids[:1] == (id,)}
     return actions if actions.isdisjoint(_CREATING) else set()
 
 
-def _without(change: writer.FileWrite, current: bytes | None) -> bytes | None:
+def _without(change: FileWrite, current: bytes | None) -> bytes | None:
     try:
         return carry(change.path, change.after, change.before, current)
     except Overlap:

@@ -10,10 +10,10 @@ from vaultmem.errors import VaultError
 from vaultmem.git.authorship import Authorship, OurStep, Proof
 from vaultmem.git.carrying import Overlap, carry, is_same
 from vaultmem.git.message import BATCH, REVERTS, Step, compose
-from vaultmem.git.steps import FileWrite
 from vaultmem.memory import ledger
 from vaultmem.memory.model import layer_of
 from vaultmem.memory.plan import Plan
+from vaultmem.notes.files import FileWrite
 from vaultmem.notes.note import Note
 from vaultmem.notes.paths import slug
 from vaultmem.notes.properties import as_text

@@ -16,7 +16,7 @@ from vaultmem.hooks.repository import Repository
 
 if TYPE_CHECKING:
     from vaultmem.git.leaks import Leak
-    from vaultmem.memory.plan import Report
+    from vaultmem.memory.report import Report
     from vaultmem.store.store import Store
 
 MOST_FILES = 200  # a larger commit is checked for secrets alone

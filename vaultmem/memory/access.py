@@ -11,12 +11,11 @@ from vaultmem.arrays import Array, members
 from vaultmem.errors import VaultError, nearest, warn
 from vaultmem.index.columns import Readers, Trait
 from vaultmem.index.snapshot import Snapshot
-from vaultmem.memory import ledger
+from vaultmem.memory import turns
 from vaultmem.memory.audience import prefixes
 from vaultmem.memory.model import Kind, Layer, Memory, Status, When, as_date_or_time, choice, scope_of
 from vaultmem.notes.links import clean_tags, name_of
 from vaultmem.notes.paths import inside
-from vaultmem.notes.properties import as_list
 from vaultmem.store.store import Store
 from vaultmem.text.words import fold
 
@@ -180,7 +179,7 @@ def hidden_turns(store: Store, snapshot: Snapshot, passages: Array, viewer: View
     hidden = np.zeros(len(passages), bool)
     private = frozenset() if viewer.is_owner else _private_turns(snapshot, passages)
     for entries in filter(None, (store.ledger, private)):
-        for scope, marks in ledger.hidden_marks(entries).items():
+        for scope, marks in turns.hidden_passages(entries).items():
             rows = members(snapshot["passage.digest"], np.array(marks, np.uint64))
             chats = notes_of_scope(snapshot, scope) & ~snapshot.mask("memory")
             rows = rows[chats[snapshot.note_of[rows]]]
@@ -201,10 +200,10 @@ def _same_for_others(snapshot: Snapshot, row: int) -> Array:
 
 def notes_of_scope(snapshot: Snapshot, mark: str) -> Array:
     """The notes of exactly the scope that has this `scope_mark`."""
-    if mark == ledger.scope_mark(None):
+    if mark == turns.NO_SCOPE:
         return ~snapshot.mask("scoped")
     mask = np.zeros(len(snapshot.live), bool)
-    mask[snapshot.postings("note", int(mark.removeprefix(ledger.SCOPE), 16))[0]] = True
+    mask[snapshot.postings("note", turns.number_in(mark))[0]] = True
     return mask
 
 
@@ -214,7 +213,7 @@ def _private_turns(snapshot: Snapshot, passages: Array) -> frozenset[str]:
     if not (len(rows) and snapshot["passage.speaker"][passages].any()):
         return frozenset()
     found = (snapshot.record(row)["memory"][0] for row in rows[snapshot.mask("memory")[rows]].tolist())
-    return frozenset(entry for each in found for entry in ledger.hides(as_list(each.get("turn")), scope_of(each)))
+    return frozenset(entry for each in found for entry in turns.TurnId.of(each).hiding_entries(scope_of(each)))
 
 
 def several(value: Several | None) -> list[str]:

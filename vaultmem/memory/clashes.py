@@ -88,7 +88,7 @@ def still_open(store: "Store") -> dict[str, Clash]:
 
 def settle(plan: "Plan", id: str, choice: str, memories: Sequence["Memory"]) -> None:
     from vaultmem.memory.corrections import forget
-    from vaultmem.memory.plan import Change
+    from vaultmem.memory.report import Change
 
     clash = still_open(plan.store)[id]
     plan.write(f"{FOLDER}/{id}.json", None)

@@ -131,7 +131,8 @@ def disputes(store: Store, memory: Memory) -> list[Memory]:
     return [
         other
         for other in found.values()
-        if other.circle == memory.circle and ledger.decided("conflict", memory.id, other.id) not in store.ledger
+        if other.circle == memory.circle
+        and ledger.decided(ledger.finding_id("conflict", memory.id, other.id)) not in store.ledger
     ]
 
 
@@ -204,6 +205,6 @@ def is_settled(plan: Plan, older: Memory, newer: Memory) -> bool:
         newer.id in older.disputed_by
         or older.id in newer.disputed_by
         or bool(older.superseded_by or newer.superseded_by)
-        or ledger.decided("conflict", older.id, newer.id) in plan.store.ledger
+        or ledger.decided(ledger.finding_id("conflict", older.id, newer.id)) in plan.store.ledger
         or any(plan.was_undone(action, older, newer) for action in ("supersede", "dispute"))
     )

@@ -5,15 +5,14 @@ from datetime import datetime
 from typing import Any
 
 from vaultmem.errors import VaultError
-from vaultmem.memory import conflicts, evidence, ledger, repeats
+from vaultmem.memory import conflicts, evidence, ledger, reasons, repeats
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.arguments import clean_properties, clean_text
 from vaultmem.memory.model import ARCHIVE, Kind, Layer, Memory, Status, as_typed, longer
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.reach import following_source
+from vaultmem.memory.turns import TurnId
 from vaultmem.notes.properties import NewValue, as_list, as_text
-
-ASKED_FOR = "It was asked for"
 
 
 def update(plan: Plan, memory: Memory, text: str | None, given: Mapping[str, Any]) -> Memory:
@@ -24,7 +23,7 @@ def update(plan: Plan, memory: Memory, text: str | None, given: Mapping[str, Any
     if properties.get("layer", True) is None:
         raise VaultError("A memory needs a layer. Give short, medium or long, or forget it.")
     if properties.get("layer", memory.layer) == Layer.LONG and not properties.get("why", memory.why):
-        properties["why"] = ASKED_FOR
+        properties["why"] = reasons.DEFAULT
     if properties.get("layer") not in (None, memory.layer):
         properties["confirmed"] = plan.now  # its new lifespan starts now
     text = None if text is None or (text := clean_text(text)) == memory.text else text
@@ -74,7 +73,7 @@ def forget(plan: Plan, memory: Memory) -> None:
         plan.delete(memory)
     else:
         plan.edit(memory, forgotten=plan.now.date())
-    entries = ledger.hides(as_list(memory.properties.get("turn")), memory.scope)
+    entries = TurnId.of(memory.properties).hiding_entries(memory.scope)
     if memory.layer is not Layer.SHORT:
         forgot = [ledger.forgot(wording, memory.scope) for wording in (memory.text, memory.original) if wording]
         entries += [*forgot, *(ledger.when(each, plan.now) for each in forgot)]

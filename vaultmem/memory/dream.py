@@ -9,13 +9,14 @@ import numpy as np
 
 from vaultmem.arrays import locate
 from vaultmem.errors import VaultError, warn
-from vaultmem.git.writer import SHORT_FOLDER, Overtaken
-from vaultmem.memory import clock, conflicts, ledger, repeats
+from vaultmem.memory import clock, conflicts, ledger, reasons, repeats
 from vaultmem.memory.access import OWNER, Viewer
 from vaultmem.memory.corrections import days_said, end, fresh_source_hash, merge
 from vaultmem.memory.model import ARCHIVE, Kind, Layer, Memory, Status
-from vaultmem.memory.plan import Plan, Report, planning
+from vaultmem.memory.plan import Plan, planning
+from vaultmem.memory.report import Report
 from vaultmem.memory.sameness import first_plan_ends, sameness_key
+from vaultmem.notes.files import SHORT_FOLDER, Overtaken
 from vaultmem.notes.properties import NewValue
 from vaultmem.store.dreamt import STATE, LastDream, dreamt_today, last_dream, note_dream
 from vaultmem.store.store import Store
@@ -212,7 +213,7 @@ class _Night:
             and not self._waits_for_the_clock(memory, is_final=True)
             and self._may("promote", memory)
         ):
-            reason = f"Confirmed on {days} different days"
+            reason = reasons.promoted(days)
             why = f"{memory.why.rstrip('.')}. {reason}" if memory.why else reason
             self.plan.did("promote", self.plan.edit(memory, layer=Layer.LONG, why=why, days_said=None), reason.lower())
 

@@ -14,7 +14,7 @@ from vaultmem.notes.properties import Value
 from vaultmem.notes.withheld import open_note, open_path, open_text
 
 if TYPE_CHECKING:
-    from vaultmem.memory.plan import Report
+    from vaultmem.memory.report import Report
     from vaultmem.memory.review import Finding
     from vaultmem.setup.setup import Overview
 

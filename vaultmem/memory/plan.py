@@ -4,57 +4,22 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from copy import copy
-from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from functools import cached_property
 from zlib import crc32
 
-from vaultmem.display import Readable
 from vaultmem.errors import VaultError
-from vaultmem.git import writer
 from vaultmem.git.message import Step
 from vaultmem.git.past import log
-from vaultmem.git.writer import SHORT_FOLDER, Overtaken
 from vaultmem.memory import ledger
 from vaultmem.memory.access import Viewer
-from vaultmem.memory.model import ARCHIVE, FOLDER, HIDDEN, Layer, Memory, id_from, layer_of
+from vaultmem.memory.model import ARCHIVE, FOLDER, Layer, Memory, id_from, layer_of
 from vaultmem.memory.names import path_for
+from vaultmem.memory.report import Change, Report
+from vaultmem.notes.files import SHORT_FOLDER, FileWrite, Overtaken
 from vaultmem.notes.note import Note
 from vaultmem.notes.properties import NewValue
 from vaultmem.store.store import Store
-
-
-@dataclass
-class Change:
-    """One thing that was done, or that a dry run would do."""
-
-    action: str
-    id: str | None
-    path: str
-    reason: str = ""
-    before: str | None = None  # the text, where it was reworded or removed
-    after: str | None = None
-
-
-@dataclass(repr=False)
-class Report(Readable):
-    changes: list[Change] = field(default_factory=list)
-    commit: str | None = None
-    notices: list[str] = field(default_factory=list)  # what the user should also know
-    files: list[writer.FileWrite] = field(default_factory=list, repr=False, metadata=HIDDEN)
-
-    @property
-    def diff(self) -> str:
-        from difflib import unified_diff
-
-        def lines(path: str, data: bytes | None) -> list[str]:
-            return Note(path, data or b"").text.splitlines()
-
-        return "\n".join(
-            line
-            for path, before, after in self.files
-            for line in unified_diff(lines(path, before), lines(path, after), path, path, lineterm="", n=1)
-        )
 
 
 class Plan:
@@ -65,7 +30,7 @@ class Plan:
         self.report = Report()
         self.steps: list[Step] = []
         self.is_known = True  # whether the store's lookups show all that is planned
-        self._files: dict[str, writer.FileWrite] = {}
+        self._files: dict[str, FileWrite] = {}
         self._notes: dict[str, Note] = {}
         self._passing: set[str] = set()  # the files of short memories, wherever they lie
 
@@ -136,7 +101,7 @@ class Plan:
     def was_undone(self, action: str, *memories: Memory) -> bool:
         return ledger.undone(action, *(memory.id for memory in memories)) in self.store.ledger
 
-    def files(self) -> list[writer.FileWrite]:
+    def files(self) -> list[FileWrite]:
         if ledger.PATH in self._files:
             self._set(ledger.PATH, ledger.render(self.store.ledger))
         return [change for change in self._files.values() if change.before != change.after]
@@ -162,13 +127,13 @@ class Plan:
 
     def _set(self, path: str, data: bytes | None) -> None:
         before = self._files[path].before if path in self._files else self.store.writer.read(path)
-        self._files[path] = writer.FileWrite(path, before, data)
+        self._files[path] = FileWrite(path, before, data)
 
     def _check(self, memory: Memory) -> bytes:
         data = self.read(memory.path)
         if data is None or crc32(data) != memory.checksum:
             raise Overtaken(memory.path)
-        self._files.setdefault(memory.path, writer.FileWrite(memory.path, data, data))
+        self._files.setdefault(memory.path, FileWrite(memory.path, data, data))
         return data
 
     def _note_of(self, memory: Memory) -> Note:
@@ -187,7 +152,7 @@ class Plan:
         return result
 
 
-def _was_short(change: writer.FileWrite) -> bool:
+def _was_short(change: FileWrite) -> bool:
     if not change.before or b"short" not in change.before.lower():
         return False
     return layer_of(Note(change.path, change.before).properties) is Layer.SHORT

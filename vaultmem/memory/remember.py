@@ -6,15 +6,16 @@ from datetime import datetime
 from typing import Any
 
 from vaultmem.errors import VaultError, warn
-from vaultmem.memory import clock, conflicts, repeats
+from vaultmem.memory import clock, conflicts, reasons, repeats
 from vaultmem.memory.access import Several, lookup, several
 from vaultmem.memory.arguments import clean_properties, clean_text
-from vaultmem.memory.corrections import ASKED_FOR, confirm, end, fresh_source_hash, joined
+from vaultmem.memory.corrections import confirm, end, fresh_source_hash, joined
 from vaultmem.memory.model import Kind, Layer, Memory, Status, longer
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.reach import following_source
 from vaultmem.memory.sameness import sameness_key
-from vaultmem.notes.properties import NewValue, as_list
+from vaultmem.memory.turns import TurnId
+from vaultmem.notes.properties import NewValue
 
 _DEFAULT_LAYERS = {Kind.WORKING: Layer.SHORT, Kind.EPISODIC: Layer.MEDIUM}
 
@@ -27,7 +28,7 @@ def remember(
     supersedes: Several | None = None,
     said: datetime | None = None,
     proposed: bool = False,
-    turn: list[str] | None = None,
+    turn: TurnId | None = None,
 ) -> Memory:
     """`given` are the public properties. A captured memory also has when it was `said`, and the marks of its `turn`."""
     store, viewer = plan.store, plan.viewer
@@ -41,8 +42,8 @@ def remember(
     kind = Kind(str(properties.pop("kind", None) or Kind.SEMANTIC))
     layer = Layer(str(properties.pop("layer", None) or _DEFAULT_LAYERS.get(kind, Layer.LONG)))
     if layer is Layer.LONG:
-        properties["why"] = properties.get("why") or ASKED_FOR
-    properties |= {"turn": turn or None, "proposed": proposed or None}
+        properties["why"] = properties.get("why") or reasons.DEFAULT
+    properties |= {"turn": turn.as_property() if turn else None, "proposed": proposed or None}
 
     memory = plan.create(text, kind=kind, layer=layer, created=said or plan.now, **properties)
     if twin := _twin(plan, memory, replaced):
@@ -99,10 +100,10 @@ def _inherit(properties: dict[str, NewValue], replaced: list[Memory]) -> dict[st
     return properties | inherited | {"scope": old.scope, "private": True if is_private else None}
 
 
-def _heard_before(plan: Plan, turn: list[str]) -> Memory | None:
+def _heard_before(plan: Plan, turn: TurnId) -> Memory | None:
     """The memory that this very message gave. Where a wrong clock stamped the message, its time cannot tell."""
-    found = filter(plan.viewer.sees, plan.store.find(f"turn={turn[0]}"))
-    return next((each for each in found if set(turn) <= set(as_list(each.properties.get("turn")))), None)
+    found = filter(plan.viewer.sees, plan.store.find(f"turn={turn.statement}"))
+    return next((each for each in found if TurnId.of(each.properties).includes(turn)), None)
 
 
 def _twin(plan: Plan, memory: Memory, replaced: list[Memory]) -> Memory | None:
@@ -127,7 +128,7 @@ def _repeat(plan: Plan, twin: Memory, again: Memory, *, corrects_kind: bool) -> 
         added["pinned"] = True
     elif again.expires and plan.viewer.is_owner:
         added["pinned"] = None  # or it would never end
-    if again.why not in (None, ASKED_FOR):
+    if reasons.is_given(again.why):
         added["why"] = again.why
     if corrects_kind and again.kind not in (twin.kind, Kind.WORKING):
         added["kind"] = again.kind

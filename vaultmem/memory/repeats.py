@@ -3,6 +3,7 @@
 import re
 from datetime import datetime, time
 
+from vaultmem.memory import reasons
 from vaultmem.memory.model import Kind, Layer, Memory, as_typed
 from vaultmem.notes.properties import NewValue
 from vaultmem.text.words import plain
@@ -67,9 +68,7 @@ def _is_overheard(memory: Memory) -> bool:
     """Whether it was captured from a chat without being asked for."""
     if not memory.properties.get("turn"):
         return False
-    from vaultmem.text.statements import ASKED
-
-    return memory.why != ASKED
+    return not reasons.is_request(memory.why)
 
 
 def _ignores_case(earlier: str, later: str) -> bool:

@@ -12,8 +12,9 @@ import webencodings
 
 from vaultmem import Vault, __version__
 from vaultmem.errors import VaultError
-from vaultmem.git.writer import FileWrite, Writer
+from vaultmem.git.writer import Writer
 from vaultmem.notes.exclusions import hidden_names
+from vaultmem.notes.files import FileWrite
 from vaultmem.notes.paths import inside, replace_file
 from vaultmem.settings import Settings, user_folder
 from vaultmem.setup.setup import restore_settings

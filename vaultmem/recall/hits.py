@@ -13,7 +13,7 @@ from vaultmem.index.columns import Readers, Trait
 from vaultmem.index.ranking import rank
 from vaultmem.index.relevance import relevant
 from vaultmem.index.snapshot import Snapshot
-from vaultmem.memory import evidence, gate, ledger
+from vaultmem.memory import evidence, gate
 from vaultmem.memory.access import (
     Filters,
     Viewer,
@@ -24,9 +24,9 @@ from vaultmem.memory.access import (
     notes_of_scope,
 )
 from vaultmem.memory.model import HIDDEN, Kind, Layer, Memory, Status, When, as_time, aware, choice
+from vaultmem.memory.turns import TurnId, words_digest
 from vaultmem.notes.links import as_read
 from vaultmem.notes.paths import inside
-from vaultmem.notes.properties import as_list
 from vaultmem.store.store import Store
 
 MAX_QUERY = 100_000
@@ -211,10 +211,10 @@ class View:
 
     def _label_turn(self, hit: Hit) -> None:
         """A chat turn shares the fate of the fact that was taken from it."""
-        marks = self.snapshot["passage.digest"][self._as_written(hit.row)].tolist()
-        for note in self.snapshot.notes_with_any(f"turn={ledger.turn_mark(mark)}" for mark in marks).tolist():
+        digests = self.snapshot["passage.digest"][self._as_written(hit.row)].tolist()
+        for note in self.snapshot.notes_with_any(f"turn={words_digest(each)}" for each in digests).tolist():
             if (memory := self._memory(note)) and memory.status is Status.SUPERSEDED and self.viewer.sees(memory):
-                scopes = ledger.chat_scopes(as_list(memory.properties.get("turn")), memory.scope)
+                scopes = TurnId.of(memory.properties).scopes(memory.scope)
                 if any(notes_of_scope(self.snapshot, each)[self.snapshot.note_of[hit.row]] for each in scopes):
                     hit.status, hit.reason = memory.status, memory.reason
 

@@ -7,8 +7,8 @@ from vaultmem.errors import VaultError
 from vaultmem.git import hooks
 from vaultmem.git.hooks import with_lines
 from vaultmem.git.runner import GitError
-from vaultmem.git.writer import SHORT_FOLDER, FileWrite
 from vaultmem.memory.access import Viewer
+from vaultmem.notes.files import SHORT_FOLDER, FileWrite
 from vaultmem.notes.paths import own_folder
 from vaultmem.recall.hits import list_memories
 from vaultmem.settings import CONFIG, FORMAT, is_blank

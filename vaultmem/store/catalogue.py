@@ -14,7 +14,6 @@ from vaultmem.arrays import Array
 from vaultmem.git.message import steps_in
 from vaultmem.git.past import log
 from vaultmem.git.runner import DirectGit
-from vaultmem.git.writer import SHORT_FOLDER
 from vaultmem.index.columns import Readers, key_term
 from vaultmem.index.index import Index
 from vaultmem.index.snapshot import Snapshot
@@ -23,6 +22,7 @@ from vaultmem.memory.audience import Audience, audience_keys, cited_paths, cited
 from vaultmem.memory.model import ARCHIVE, FOLDER, Memory
 from vaultmem.memory.names import id_of_path, is_named_by_us
 from vaultmem.notes.copies import possible_originals
+from vaultmem.notes.files import SHORT_FOLDER
 from vaultmem.notes.links import file_title
 from vaultmem.notes.properties import as_text
 from vaultmem.store.facets import COPY, COPY_KEYS, COPY_PROBLEM, MAY_BE_COPY, TYPED_WITH_SOURCE, memory_keys

@@ -5,8 +5,7 @@ import re
 from datetime import datetime, time, timedelta
 from typing import TYPE_CHECKING
 
-from vaultmem.errors import nearest
-from vaultmem.git.writer import SHORT_FOLDER
+from vaultmem.errors import closest, nearest
 from vaultmem.index.columns import Facets
 from vaultmem.memory import sameness
 from vaultmem.memory.audience import Audience, audience_keys, audience_of, prefixes
@@ -27,6 +26,7 @@ from vaultmem.memory.model import (
 from vaultmem.memory.names import id_of_path, is_named_as_copy, is_named_by_us
 from vaultmem.memory.sameness import first_plan_ends, sameness_key, topic_keys
 from vaultmem.notes.copies import is_sync_copy, possible_originals
+from vaultmem.notes.files import SHORT_FOLDER
 from vaultmem.notes.links import clean_tags, file_title, name_of
 from vaultmem.notes.properties import Properties, as_list, as_text
 from vaultmem.notes.sources import code_source
@@ -200,8 +200,9 @@ def _problem(note: "Note", is_memory: bool) -> str | None:
         meaning = "private" if flag(note.properties, "private") else f"in the scope {mark.value[:40]!r}"
         return f"it is taken to be {meaning}, though line {mark.line} is no proper property; {fix}"
     if not is_memory and "layer" in typed and not layer_of(note.properties):
+        is_slip = closest(typed["layer"].lower(), LAYERS)
         fix = nearest(typed["layer"].lower(), LAYERS)
-        return f"layer {typed['layer'][:40]!r} makes no memory. {fix}" if fix.endswith("?") else None
+        return f"layer {typed['layer'][:40]!r} makes no memory. {fix}" if is_slip else None
     if is_memory and typed.get("kind", "semantic").lower() not in KINDS:
         return f"kind {typed['kind'][:40]!r} is read as semantic. {nearest(typed['kind'].lower(), KINDS)}"
     for key in typed.keys() - {"layer", "kind"}:

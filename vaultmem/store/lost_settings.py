@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from vaultmem.errors import VaultError
-from vaultmem.git.writer import SHORT_FOLDER
 from vaultmem.memory.model import ARCHIVE, FOLDER
 from vaultmem.memory.names import OUR_ID
+from vaultmem.notes.files import SHORT_FOLDER
 from vaultmem.notes.paths import own_folder
 from vaultmem.settings import CONFIG, is_blank
 

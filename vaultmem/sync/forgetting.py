@@ -5,12 +5,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from vaultmem.git.diffs import Changes, Entry
-from vaultmem.git.message import PREFIX
+from vaultmem.git.message import is_ours, verbs_in
 from vaultmem.git.runner import NO_OBJECT, Git
 from vaultmem.memory import ledger
 from vaultmem.memory.model import FOLDER, layer_of, moment, scope_of
+from vaultmem.memory.turns import TurnId
 from vaultmem.notes.note import Note
-from vaultmem.notes.properties import as_list, as_text
+from vaultmem.notes.properties import as_text
 
 
 class Side(NamedTuple):
@@ -32,7 +33,8 @@ def was_said_again(git: Git, old: Entry | None, keeping: Side, dropping: Side) -
     if int(said.timestamp()) != dropped:
         return said.timestamp() > dropped
     # Clocks cannot order one second. Then words that were asked to be kept win, and a bare confirmation does not.
-    return _last_commit(git, keeping, "%s").startswith(f"{PREFIX}remember")
+    subject = _last_commit(git, keeping, "%s")
+    return is_ours(subject) and verbs_in(subject)[0] == "remember"
 
 
 def vouched_since(base: Note, note: Note) -> datetime | None:
@@ -59,7 +61,7 @@ def captured_in_vain(git: Git, side: Changes, other: Changes) -> Iterator[str]:
 
 def _was_said_since(note: Note, forgetting: str, entries: frozenset[str]) -> bool:
     """A message without a time may be the very one that the forgotten memory came from."""
-    has_time = any(mark.startswith(ledger.MOMENT) for mark in as_list(note.properties.get("turn")))
+    has_time = bool(TurnId.of(note.properties).moments)
     said = moment(note.properties, "confirmed")
     if has_time and said is None:
         said = moment(note.properties, "created")

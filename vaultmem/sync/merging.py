@@ -13,7 +13,7 @@ from vaultmem.errors import VaultError
 from vaultmem.git.checkout import scratch
 from vaultmem.git.erasures import RECORD
 from vaultmem.git.runner import Git
-from vaultmem.memory import ledger
+from vaultmem.memory import ledger, reasons
 from vaultmem.memory.clashes import DELETED, LINES, PROPERTY, Clash
 from vaultmem.memory.model import FOLDER, TIMES, flag, id_from, layer_of, longer, moment
 from vaultmem.memory.names import path_for
@@ -138,7 +138,7 @@ def _winner(key: str, *notes: Note) -> Note | None:
     if key == "layer":
         return next(note for note in notes if layer_of(note.properties) is longer(*filter(None, layers)))
     if key == "why":
-        return notes[0] if any("Confirmed on" in (as_text(note.properties[key]) or "") for note in notes) else None
+        return notes[0] if any(reasons.tells_of_promotion(as_text(note.properties[key])) for note in notes) else None
     return min(notes, key=lambda note: _seconds(note, key) if key in TIMES else 0)
 
 

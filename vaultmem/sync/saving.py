@@ -11,9 +11,9 @@ from vaultmem.git.commit import commit_paths
 from vaultmem.git.edits import MOST_BYTES, text_in
 from vaultmem.git.history import SYNC_MARK
 from vaultmem.git.leaks import HOW_TO_ALLOW, Leak
-from vaultmem.git.writer import SHORT_FOLDER
 from vaultmem.memory import clashes
 from vaultmem.memory.model import Layer, layer_of
+from vaultmem.notes.files import SHORT_FOLDER
 from vaultmem.notes.note import Note
 from vaultmem.notes.paths import is_offloaded
 from vaultmem.settings import CONFIG

@@ -12,12 +12,12 @@ from vaultmem.git.checkout import check_out
 from vaultmem.git.hooks import add_lines
 from vaultmem.git.remote import Remote, reachable_url
 from vaultmem.git.runner import GitError
-from vaultmem.git.writer import Overtaken
 from vaultmem.memory import clashes
 from vaultmem.memory.access import OWNER
 from vaultmem.memory.dream import dream
 from vaultmem.memory.model import FOLDER
-from vaultmem.memory.plan import Change, Report
+from vaultmem.memory.report import Change, Report
+from vaultmem.notes.files import Overtaken
 from vaultmem.setup.setup import IGNORED
 from vaultmem.store.history_lock import alone, working_on_history
 from vaultmem.store.store import Store
