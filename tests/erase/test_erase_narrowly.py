@@ -9,8 +9,8 @@ from devices import connect, everything
 from support import cli, commit_all, contents, git, texts, write
 
 from vaultmem import Vault, VaultError
-from vaultmem.erase.masked import carried_over, combined
-from vaultmem.erase.masking import Words
+from vaultmem.erase.masked_lines import carried_over, combined
+from vaultmem.erase.words import Words
 
 pytestmark = pytest.mark.usefixtures("no_model")
 

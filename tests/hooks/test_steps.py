@@ -13,7 +13,7 @@ from support import cli, commit_all, contents, git, texts, write
 
 from vaultmem import Vault, VaultError
 from vaultmem.git.carrying import carry
-from vaultmem.git.running import all_commands, is_git_commit
+from vaultmem.git.user_commit import all_commands, is_git_commit
 
 pytestmark = pytest.mark.usefixtures("no_model")
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from vaultmem.erase import dependents, turns
 from vaultmem.erase.erasure import Erasure
-from vaultmem.erase.masking import Words
 from vaultmem.erase.prose import without_words
 from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version
+from vaultmem.erase.words import Words
 from vaultmem.errors import VaultError, closest, nearest
 from vaultmem.git.erasures import id_in_name
 from vaultmem.memory.access import clean_scope, is_within

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from vaultmem.erase.erasure import Erasure
-from vaultmem.erase.masked import carried_over
+from vaultmem.erase.masked_lines import carried_over
 from vaultmem.erase.survey import Survey, is_read, staged_files, stamp_of
 from vaultmem.erase.versions import Version
 from vaultmem.errors import VaultError

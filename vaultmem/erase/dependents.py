@@ -7,7 +7,7 @@ from zlib import crc32
 from vaultmem.chats.transcripts import chat_codes, passage_digest
 from vaultmem.erase import turns
 from vaultmem.erase.erasure import Erasure
-from vaultmem.erase.masked import DIGEST, carried_into_question
+from vaultmem.erase.masked_lines import DIGEST, carried_into_question
 from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version
 from vaultmem.memory import clashes, evidence, ledger

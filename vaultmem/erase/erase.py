@@ -8,10 +8,10 @@ from vaultmem.erase.catching_up import CatchingUp
 from vaultmem.erase.cleaning import Cleaner
 from vaultmem.erase.erasure import Erasure
 from vaultmem.erase.following import ERASURE_MESSAGE
-from vaultmem.erase.masking import Words, is_long_enough
 from vaultmem.erase.purging import discard_own_copies, drop_old_objects
 from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version, forget_parsed_notes
+from vaultmem.erase.words import Words, is_long_enough
 from vaultmem.errors import VaultError, counted, printable
 from vaultmem.git import checkout, erasures, purge
 from vaultmem.git.commit import commit_tree

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from vaultmem.erase.masking import Words
 from vaultmem.erase.versions import Version
+from vaultmem.erase.words import Words
 from vaultmem.git.history import File
 
 

@@ -7,9 +7,9 @@ by a three-way merge. So what it inherited goes, and what it wrote stays.
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from vaultmem.erase import masked
-from vaultmem.erase.carrying import Carrier, Replacement
+from vaultmem.erase import masked_lines
 from vaultmem.erase.slots import Slot, lined_up
+from vaultmem.erase.unaware_edits import Carrier, Replacement
 from vaultmem.erase.versions import MOST_BYTES, Version
 from vaultmem.git.erasures import Record
 from vaultmem.git.history import Blobs, Edit, File, History, Revision
@@ -161,7 +161,7 @@ class Follower:
             return False
         if one.is_merge and one.is_ours:
             return True
-        if not masked.are_messages_alike(one.message, other.message):
+        if not masked_lines.are_messages_alike(one.message, other.message):
             return False
         return all(self._is_explained(slot, one, other) for slot in self._slots([one, other]))
 
@@ -180,7 +180,7 @@ class Follower:
             return True
         if max(self._blobs.size(one), self._blobs.size(other)) > MOST_BYTES:
             return False
-        return masked.are_alike(self._blobs.read(one), self._blobs.read(other))
+        return masked_lines.are_alike(self._blobs.read(one), self._blobs.read(other))
 
     def _was_erased(self, revision: Revision, edit: Edit) -> bool:
         file = edit.after
@@ -206,7 +206,7 @@ class Follower:
             for replacement in self._note_replacements(copy, slots, outcomes):
                 if missed:
                     self._erased_by[replacement] |= missed
-            message = masked.combined(message, copy.message)
+            message = masked_lines.combined(message, copy.message)
         kept = next((copy for copy in copies if self._is_clean(copy, message)), None)
         if kept is None:
             kept = copies[0]
@@ -229,10 +229,10 @@ class Follower:
             files.append(file)
         outcome = files[0]
         for file in files[1:]:
-            if masked.is_new_name(outcome.path, file.path):
+            if masked_lines.is_new_name(outcome.path, file.path):
                 outcome = outcome._replace(path=file.path)
             if file.blob != outcome.blob and self._blobs.size(file) <= MOST_BYTES:
-                data = masked.combined(self._blobs.read(outcome), self._blobs.read(file))
+                data = masked_lines.combined(self._blobs.read(outcome), self._blobs.read(file))
                 outcome = self._blobs.with_content(outcome, data)
         return outcome
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from vaultmem.chats.transcripts import rare_words
 from vaultmem.erase.erasure import Erasure
-from vaultmem.erase.masking import Words
 from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version
+from vaultmem.erase.words import Words
 from vaultmem.git.erasures import id_in_name
 from vaultmem.notes.links import as_read, file_title
 

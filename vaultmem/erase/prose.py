@@ -3,8 +3,8 @@
 import json
 import re
 
-from vaultmem.erase.masking import Span, Words, as_text, encoded_like, masked
 from vaultmem.erase.versions import Version
+from vaultmem.erase.words import Span, Words, as_text, encoded_like, masked
 from vaultmem.memory.model import TIMES
 from vaultmem.notes.note import DATE_PROPERTIES
 from vaultmem.text.dates import parse_moment

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from vaultmem.erase.carrying import Replacement
-from vaultmem.erase.masked import is_new_name
+from vaultmem.erase.masked_lines import is_new_name
+from vaultmem.erase.unaware_edits import Replacement
 from vaultmem.git.history import Edit, File, Revision
 
 # A commit, its edits, and the replacements that hold for its first parent.

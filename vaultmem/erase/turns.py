@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 
 from vaultmem.chats.transcripts import passage_digest
-from vaultmem.erase.masking import Span, as_text, encoded_like, masked
 from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version
+from vaultmem.erase.words import Span, as_text, encoded_like, masked
 from vaultmem.memory.turns import TurnId, scope_digest
 from vaultmem.notes.passages import CUT, Passage
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from vaultmem.git.diffs import Entry
 from vaultmem.git.runner import Git, GitError, nul_joined
-from vaultmem.git.running import is_user_committing
 from vaultmem.git.steps import FOLDER as STEPS_FOLDER
+from vaultmem.git.user_commit import is_user_committing
 from vaultmem.notes.paths import inside, is_offloaded, own_folder
 
 SIGNING_SECONDS = 30

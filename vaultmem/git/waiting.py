@@ -18,8 +18,8 @@ from vaultmem.git.commit import commit_files, files_at, is_plain, refuse_if_bloc
 from vaultmem.git.edits import MOST_BYTES
 from vaultmem.git.message import REVERTS, compose
 from vaultmem.git.runner import Git
-from vaultmem.git.running import is_user_committing
 from vaultmem.git.steps import SavedStep, State, Steps
+from vaultmem.git.user_commit import is_user_committing
 from vaultmem.notes.files import FileWrite
 
 BY_HAND = "Edit memories by hand\n"

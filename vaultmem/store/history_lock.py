@@ -7,7 +7,7 @@ from vaultmem.errors import VaultError
 from vaultmem.git import checkout
 from vaultmem.git.commit import WITHOUT_LOCK, commit_paths, remove_own_locks
 from vaultmem.git.message import compose
-from vaultmem.git.running import is_user_committing
+from vaultmem.git.user_commit import is_user_committing
 from vaultmem.locks import locked
 from vaultmem.notes.paths import own_folder
 from vaultmem.store.store import Store

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from vaultmem.erase.masked import with_masks_of
+from vaultmem.erase.masked_lines import with_masks_of
 from vaultmem.errors import VaultError
 from vaultmem.git.checkout import scratch
 from vaultmem.git.erasures import RECORD

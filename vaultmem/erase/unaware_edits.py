@@ -4,9 +4,9 @@ import posixpath
 from collections import defaultdict
 from typing import NamedTuple
 
-from vaultmem.erase import masked
-from vaultmem.erase.masking import as_text
+from vaultmem.erase import masked_lines
 from vaultmem.erase.versions import MOST_BYTES, Version
+from vaultmem.erase.words import as_text
 from vaultmem.git.history import Blobs, Edit, File, History, Revision
 from vaultmem.git.runner import Git
 from vaultmem.memory import clashes
@@ -61,8 +61,8 @@ class Carrier:
             assert new
             carried = carried._replace(path=_new_path(carried.path, old.path, new.path))
             if old.blob != new.blob and self._can_read(file):
-                data = masked.carried_over(self._blobs.read(old), self._blobs.read(new), self._blobs.read(file))
-                carried = self._blobs.with_content(carried, masked.combined(data, self._blobs.read(carried)))
+                data = masked_lines.carried_over(self._blobs.read(old), self._blobs.read(new), self._blobs.read(file))
+                carried = self._blobs.with_content(carried, masked_lines.combined(data, self._blobs.read(carried)))
         return carried
 
     def _inherited_sources(self, revision: Revision, edit: Edit, file: File) -> list[Replacement]:
@@ -150,7 +150,7 @@ class Carrier:
         for old, new in sources:
             if new is None or clash is None:
                 return None
-            clash = masked.carried_into_question(self._blobs.read(old), self._blobs.read(new), clash)
+            clash = masked_lines.carried_into_question(self._blobs.read(old), self._blobs.read(new), clash)
             clash = clash._replace(path=new.path)
         return self._blobs.with_content(file, clash.render()) if clash and clash != original else file
 
@@ -165,11 +165,11 @@ class Carrier:
         version = self._version(file)
         old_versions = [self._version(old) for old in olds]
         if not version.is_memory:
-            lines = masked.added_lines("\n".join(each.note.text for each in old_versions), version.note.text)
+            lines = masked_lines.added_lines("\n".join(each.note.text for each in old_versions), version.note.text)
         elif any(is_upkeep(file.path, each.data, version.data) for each in old_versions):
             lines = []
         else:
-            lines = masked.added_lines("\n".join(each.note.body for each in old_versions), version.note.body)
+            lines = masked_lines.added_lines("\n".join(each.note.body for each in old_versions), version.note.body)
         rescued = self.rescued[version.scope]
         rescued += [line for line in lines if line not in rescued]
         return None

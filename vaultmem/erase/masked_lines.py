@@ -6,7 +6,7 @@ import re
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
-from vaultmem.erase.masking import LETTER, as_text, as_utf8, encoded_like, masked
+from vaultmem.erase.words import LETTER, as_text, as_utf8, encoded_like, masked
 from vaultmem.memory.clashes import Clash
 
 DIGEST = rb"\bt?[0-9a-f]{8,16}\b"
@@ -94,12 +94,12 @@ def with_masks_of(other: bytes, data: bytes, base: bytes) -> bytes:
     """`data`, where each line that `other` has masked since their common `base` is masked too."""
     lines = _lines(data)
     shared = set(_lines(other))
-    masked_lines: dict[int, list[bytes]] = {}
+    by_length: dict[int, list[bytes]] = {}
     for line in shared.difference(lines, _lines(base)):
         if b"XXX" in line and line.strip(b"X\r"):
-            masked_lines.setdefault(len(line), []).append(line)
+            by_length.setdefault(len(line), []).append(line)
     for at, line in enumerate(lines):
-        for candidate in masked_lines.get(len(line), ()):
+        for candidate in by_length.get(len(line), ()):
             if line not in shared and _differ_by_masks(line, candidate):
                 lines[at] = _combined_line(lines[at], candidate)
     return _joined(data, lines)
