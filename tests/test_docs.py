@@ -210,8 +210,8 @@ def test_the_settings_page_has_every_setting_and_variable():
 @pytest.mark.parametrize(
     ("what", "constant"),
     [
-        ("A note", "index.index.MAX_NOTE_BYTES"),
-        ("A note", "index.index.MAX_NOTE_LINES"),
+        ("A note", "index.reading.MAX_NOTE_BYTES"),
+        ("A note", "index.reading.MAX_NOTE_LINES"),
         ("A note's properties", "notes.properties.MAX_CHARACTERS"),
         ("A note's properties", "notes.properties.MAX_DEPTH"),
         ("A passage", "notes.passages.MAX_CHARACTERS"),

@@ -18,7 +18,7 @@ import pytest
 from support import cli, commit_all, contents, finish, fork, git, paths, texts, write
 
 from vaultmem import Vault, VaultError
-from vaultmem.index.index import MAX_NOTE_BYTES
+from vaultmem.index.reading import MAX_NOTE_BYTES
 
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -18,6 +18,7 @@ from vaultmem.arrays import Array, locate
 from vaultmem.errors import warn
 from vaultmem.index.cache import Shelf
 from vaultmem.index.columns import FORMAT, Facets
+from vaultmem.index.reading import MAX_NOTE_BYTES, MAX_NOTE_LINES
 from vaultmem.index.scan import Scan, is_note_path, scan, stamp_of
 from vaultmem.index.segment import SMALL, Segment
 from vaultmem.index.snapshot import Snapshot
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from vaultmem.index.build import Source
     from vaultmem.notes.note import Note
 
-MAX_NOTE_BYTES = 20_000_000
-MAX_NOTE_LINES = 200_000
 WATCH_FROM = 400  # notes; fewer are quicker to scan
 _VERSION = 1  # raise it whenever the same files would give other rows
 _MOST_WARNINGS = 20

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from vaultmem.errors import VaultError
-from vaultmem.index.index import MAX_NOTE_BYTES
+from vaultmem.index.reading import MAX_NOTE_BYTES
 from vaultmem.index.scan import ENDINGS
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.audience import Audience, cited_paths, cited_rows
