@@ -12,9 +12,9 @@ import webencodings
 from vaultmem.errors import VaultError
 from vaultmem.notes import properties
 from vaultmem.notes.links import Link, as_read, clean_tags, file_title, links_in, tags_in
-from vaultmem.notes.marks import PRIVATE, SCOPE, Mark, notebook_marks, stray_marks
 from vaultmem.notes.passages import CUT, Heading, Passage, outline
 from vaultmem.notes.properties import NewValue, Properties, Verbatim, as_list, as_text
+from vaultmem.notes.strays import PRIVATE, SCOPE, Mark, notebook_marks, stray_marks
 from vaultmem.text.dates import parse_moment
 
 DATE_PROPERTIES = ("created", "date", "date created", "date_created", "created_at", "published")
@@ -30,7 +30,7 @@ class Note:
         self.body = self.text.split("\n", self.block.body_line)[-1] if self._has_body else ""
 
     @cached_property
-    def marks(self) -> list[Mark]:
+    def strays(self) -> list[Mark]:
         """Where the note tries to say that it is private, or to give a scope, outside its properties."""
         if self.path.lower().endswith(".ipynb"):
             return notebook_marks(self.text)
@@ -44,15 +44,15 @@ class Note:
     def properties(self) -> Properties:
         """As typed, and with what its marks say. A note that gives two scopes is private."""
         typed = self.block.properties
-        if not self.marks:
+        if not self.strays:
             return typed
         scopes = [as_text(typed.get(SCOPE)) or ""] if not self.block.problem else []
-        scopes += [mark.value for mark in self.marks if mark.key == SCOPE]
+        scopes += [mark.value for mark in self.strays if mark.key == SCOPE]
         scopes = list(dict.fromkeys(filter(None, scopes)))
         found = dict(typed)
         if scopes:
             found[SCOPE] = scopes[0]
-        if len(scopes) > 1 or any(mark.key == PRIVATE for mark in self.marks):
+        if len(scopes) > 1 or any(mark.key == PRIVATE for mark in self.strays):
             found[PRIVATE] = "true"
         return found
 
@@ -176,7 +176,7 @@ class Note:
         kept = {key: value for key, value in before.items() if key not in changes}
         expected = kept.keys() | {key for key, value in changes.items() if value is not None}
         is_overruled = body is None and any(
-            mark.key in changes and mark.value != as_text(after.get(mark.key)) for mark in edited.marks
+            mark.key in changes and mark.value != as_text(after.get(mark.key)) for mark in edited.strays
         )
         if edited.problem or is_overruled or after.keys() != expected or kept != {key: after[key] for key in kept}:
             raise VaultError(

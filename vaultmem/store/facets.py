@@ -195,7 +195,7 @@ def _problem(note: "Note", is_memory: bool) -> str | None:
     }
     if is_sync_copy(note.path):
         return "it is a sync tool's conflict copy, hidden from agents; compare it with the original, then delete one"
-    if mark := next((mark for mark in note.marks if mark.line), None):
+    if mark := next((mark for mark in note.strays if mark.line), None):
         fix = f"write `{mark.key}: {mark.value[:40]}` once, between two lines of `---` at the very top"
         meaning = "private" if flag(note.properties, "private") else f"in the scope {mark.value[:40]!r}"
         return f"it is taken to be {meaning}, though line {mark.line} is no proper property; {fix}"
