@@ -1,4 +1,4 @@
-"""The few array shapes and set operations that the index is built from."""
+"""The few array shapes and set operations that the index and the models are built from."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -18,7 +18,8 @@ class Ragged(NamedTuple):
     @classmethod
     def of_bytes(cls, rows: Sequence[bytes], dtype: DTypeLike) -> "Ragged":
         values = np.frombuffer(b"".join(rows), dtype)
-        return cls(values, edges_of([len(row) for row in rows]) // values.itemsize)
+        byte_edges = edges_of([len(row) for row in rows])
+        return cls(values, byte_edges // values.itemsize)
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> "Ragged":
@@ -28,27 +29,39 @@ class Ragged(NamedTuple):
     def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
         if len(parts) == 1:
             return parts[0]
-        return cls(np.concatenate([p.values for p in parts]), edges_of(np.concatenate([p.lengths for p in parts])))
+        values = np.concatenate([part.values for part in parts])
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(values, edges_of(lengths))
 
     @property
     def lengths(self) -> Array:
         return self.edges[1:] - self.edges[:-1]
 
     def take(self, rows: Array) -> "Ragged":
-        lengths = self.edges[rows + 1] - self.edges[rows]
-        return Ragged(self.values[ranges(self.edges[rows], lengths)], edges_of(lengths))
+        """The rows with these numbers."""
+        starts = self.edges[rows]
+        lengths = self.edges[rows + 1] - starts
+        return Ragged(self.values[ranges(starts, lengths)], edges_of(lengths))
 
     def keep(self, mask: Array) -> "Ragged":
-        return Ragged(self.values[np.repeat(mask, self.lengths)], edges_of(self.lengths[mask]))
+        """The rows for which the mask is true."""
+        lengths = self.lengths
+        return Ragged(self.values[np.repeat(mask, lengths)], edges_of(lengths[mask]))
 
     def text(self, row: int) -> str:
-        return self.values[self.edges[row] : self.edges[row + 1]].tobytes().decode(errors="surrogatepass")
+        encoded = self.values[self.edges[row] : self.edges[row + 1]]
+        return encoded.tobytes().decode(errors="surrogatepass")
 
     def rows_of(self, positions: Array) -> Array:
+        """The row in which each of some positions of `values` lies."""
         return self.edges.searchsorted(positions, "right") - 1
+
+    def row_of_each_value(self) -> Array:
+        return np.repeat(np.arange(len(self.edges) - 1), self.lengths)
 
 
 def edges_of(lengths: Sequence[int] | Array) -> Array:
+    """Where each run starts if runs of these lengths are laid end to end, and where the last one ends."""
     edges = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=edges[1:])
     return edges
@@ -57,11 +70,34 @@ def edges_of(lengths: Sequence[int] | Array) -> Array:
 def ranges(starts: Array, lengths: Array) -> Array:
     """`arange(start, start + length)` for each pair, joined."""
     edges = edges_of(lengths)
-    joined: Array = np.repeat(starts - edges[:-1], lengths) + np.arange(edges[-1])
+    shifts = np.repeat(starts - edges[:-1], lengths)
+    joined: Array = shifts + np.arange(edges[-1])
     return joined
 
 
-# np.unique and np.isin would do for the next three, but their first call imports numpy.ma, which slows a cold query.
+def best(scores: Array, count: int) -> Array:
+    """The positions of the highest scores, in no order."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    return np.argpartition(scores, -count)[-count:]
+
+
+def unit(vectors: Array) -> Array:
+    """Vectors scaled to length 1. A zero vector stays zero."""
+    vectors = vectors.astype(np.float32, copy=False)
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    scaled: Array = vectors / np.maximum(lengths, 1e-12)[..., None]
+    return scaled
+
+
+def quantized(vectors: Array) -> Array:
+    """Vectors with a byte for each dimension. Only their direction is kept."""
+    largest = np.abs(vectors).max(axis=-1, keepdims=True)
+    scaled: Array = vectors * (127 / np.maximum(largest, 1e-12))
+    return scaled.round().astype(np.int8)
+
+
+# np.unique and np.isin would do for the rest, but their first call imports numpy.ma, which slows a cold query.
 
 
 def runs(ordered: Array) -> tuple[Array, Array]:
@@ -72,7 +108,9 @@ def runs(ordered: Array) -> tuple[Array, Array]:
 
 
 def distinct(*arrays: Array) -> Array:
-    return runs(np.sort(np.concatenate(arrays)))[0]
+    """The values of all the arrays, once each and sorted."""
+    values, _ = runs(np.sort(np.concatenate(arrays)))
+    return values
 
 
 def locate(values: Array, ordered: Array) -> tuple[Array, Array]:
@@ -83,28 +121,16 @@ def locate(values: Array, ordered: Array) -> tuple[Array, Array]:
     return places, ordered[places] == values
 
 
-def best(scores: Array, count: int) -> Array:
-    """The positions of the highest scores, in no order."""
-    return np.argpartition(scores, -count)[-count:] if len(scores) > count else np.arange(len(scores))
-
-
-def unit(vectors: Array) -> Array:
-    """Vectors scaled to length 1. A zero vector stays zero."""
-    vectors = vectors.astype(np.float32, copy=False)
-    scaled: Array = vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors)), 1e-12)[..., None]
-    return scaled
-
-
-def quantized(vectors: Array) -> Array:
-    """A byte for each dimension. Only the direction is kept."""
-    scaled: Array = vectors * (127 / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12))
-    return scaled.round().astype(np.int8)
+def is_among(values: Array, ordered: Array) -> Array:
+    """For each value, whether it is in a sorted array."""
+    _, is_there = locate(values, ordered)
+    return is_there
 
 
 def members(digests: Array, ordered: Array) -> Array:
     """The positions of those digests that are in a short sorted array. Their low bits rule most out at a glance."""
-    is_possible = np.zeros(65536, bool)
+    is_possible = np.zeros(2**16, bool)
     is_possible[ordered.astype(np.uint16)] = True
-    suspects = is_possible[digests.astype(np.uint16)].nonzero()[0]
-    found: Array = suspects[locate(digests[suspects], ordered)[1]]
+    possible = is_possible[digests.astype(np.uint16)].nonzero()[0]
+    found: Array = possible[is_among(digests[possible], ordered)]
     return found

@@ -11,7 +11,7 @@ import pytest
 from support import build_model, cli, paths, texts, write
 
 from vaultmem import Vault
-from vaultmem.index import index, scan, segment
+from vaultmem.index import index, scan, segment, segment_file
 
 WORDS = """anchor ballast canvas dinghy estuary fathom galley harbour island jetty keel lantern mooring north ocean pier
 quay rudder sail tide upwind vessel wharf yacht 杭州 Zoë OPS-0417 [[n1]] #boat""".split()  # noqa: SIM905
@@ -190,7 +190,7 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_index_is_rebuilt_and_that_is_said_once(root, filled, caplog, monkeypatch, damage, is_mapped):
     if is_mapped:
-        monkeypatch.setattr(segment, "CHECKED_BYTES", 0)
+        monkeypatch.setattr(segment_file, "CHECKED_BYTES", 0)
     expected, open_before = answers(Vault(root)), Vault(root)
     open_before.recall("anchor")
     for file in segments(root):
@@ -209,7 +209,7 @@ def test_the_command_says_on_stderr_that_it_rebuilds(root):
 
 
 def test_indexing_finds_damage_that_left_no_other_trace(root, filled, monkeypatch):
-    monkeypatch.setattr(segment, "CHECKED_BYTES", 0)
+    monkeypatch.setattr(segment_file, "CHECKED_BYTES", 0)
     expected, [file] = answers(Vault(root)), segments(root)
     before = file.stat()
     file.write_bytes(DAMAGE["middle overwritten"](file.read_bytes()))

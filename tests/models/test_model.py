@@ -1,4 +1,4 @@
-"""The list of embedding models, and the pocket tokenizer."""
+"""The list of embedding models, and the trimmed tokenizer."""
 
 import random
 import shutil
@@ -103,11 +103,11 @@ def test_a_folder_in_the_vault_cannot_pose_as_the_default_model(root, hub, small
 
 
 @pytest.mark.parametrize("which", ["small", "real"])
-def test_the_pocket_tokenizer_gives_the_same_tokens_as_the_whole_one(request, which):
+def test_the_trimmed_tokenizer_gives_the_same_tokens_as_the_whole_one(request, which):
     if which == "real":
         request.getfixturevalue("real_model")
     whole = finding.find_model(Machine.load().models, download=False)
-    if not whole._pocket_tokenizer:
+    if not whole._tokenizer_frame:
         pytest.skip("this model is always loaded whole")
     whole.embed(["warm " * 2000])
     rng = random.Random(0)
@@ -116,8 +116,8 @@ def test_the_pocket_tokenizer_gives_the_same_tokens_as_the_whole_one(request, wh
     for _ in range(150):
         letters = [chr(rng.randrange(limit)) for limit in (0x250, 0x600, 0x3000, 0x10000, 0x20000)]
         text = "".join(rng.choice(rng.choice([words, words, odd, letters])) for _ in range(rng.randrange(30)))
-        pocket = Model(whole._folder)
-        (vector, tokens), (whole_vector, whole_tokens) = pocket.embed([text]), whole.embed([text])
-        assert "_whole_encoder" not in vars(pocket)
+        trimmed = Model(whole._folder)
+        (vector, tokens), (whole_vector, whole_tokens) = trimmed.embed([text]), whole.embed([text])
+        assert "_whole_encoder" not in vars(trimmed)
         assert tokens.values.tolist() == whole_tokens.values.tolist(), ascii(text)
         assert np.array_equal(vector, whole_vector)

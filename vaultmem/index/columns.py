@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -14,15 +15,16 @@ from vaultmem.notes.passages import Passage
 from vaultmem.text.words import digest, stem, units
 
 # Raise this whenever the same note would give other columns.
-FORMAT = 7
+FORMAT = 8
 
+# The type of each column. A row of `str` is a text, and a row of `list` is a run of terms.
 NOTE_COLUMNS: dict[str, Any] = {
     "note.stamp": np.int64,
     "note.readers": np.uint8,
-    "note.changed": np.int64,
+    "note.changed": np.int64,  # when the file last changed, in nanoseconds
     "note.checksum": np.uint32,
     "note.passages": np.int32,  # how many; they follow each other, and there is always one
-    "note.length": np.int32,
+    "note.length": np.int32,  # in terms, of its names, labels and headings
     "note.starts": np.float64,
     "note.ends": np.float64,
     "note.due": np.float64,
@@ -36,32 +38,43 @@ NOTE_COLUMNS: dict[str, Any] = {
 PASSAGE_COLUMNS: dict[str, Any] = {
     "passage.line": np.int32,
     "passage.cell": np.int32,
-    "passage.day": np.int32,
+    "passage.day": np.int32,  # on which it was written
     "passage.named_first": np.int32,  # the days that its text speaks of, or 0
     "passage.named_last": np.int32,
     "passage.traits": np.uint8,
     "passage.speaker": np.uint64,
-    "passage.digest": np.uint64,  # a digest of its words
+    "passage.digest": np.uint64,  # of its spoken text
     "passage.tie": np.float32,  # orders equal scores in the same way in any segment
-    "passage.length": np.int32,
+    "passage.length": np.int32,  # in terms
     "passage.text": str,
     "passage.heading": str,
     "passage.terms": list,
 }
 
-TITLE = digest("\0title")  # XOR with this makes a term's twin, which only a note's names hold
 PHRASE_FACTOR = 0x9E3779B97F4A7C15
+_TITLE = digest("\0title")
+_ADDRESS = r"https?://(?:www\.)?(?P<host>[^/\s]*)\S*"
 
 
 class Trait:
-    QUESTION, ASSISTANT, NUMBER, NAME, EXPERIENCE, OPEN_TASK, STUB = 1, 2, 4, 8, 16, 32, 64
+    """The bits of `passage.traits`. They are plain numbers, since an enum would widen the column in each test."""
+
+    QUESTION = 1
+    ASSISTANT = 2  # an assistant's turn
+    NUMBER = 4  # a turn with a number
+    NAME = 8  # it has a proper name or a quotation
+    EXPERIENCE = 16  # a turn that tells what its speaker did
+    OPEN_TASK = 32
+    STUB = 64  # it only points elsewhere
     ALTERED = 128  # it is in the version of a note for others, and not in the owner's
 
 
-class Readers:
+class Readers(IntEnum):
     """Whom a row is for. A note that withholds something has two: one for the owner, then one for all others."""
 
-    ALL, OWNER, OTHERS = 0, 1, 2
+    ALL = 0
+    OWNER = 1
+    OTHERS = 2
 
 
 class Facets(NamedTuple):
@@ -88,6 +101,11 @@ def word_term(word: str) -> int:
     return digest(stem(word))
 
 
+def title_term(term: int) -> int:
+    """The term under which a word is kept once more where it stands in a note's names."""
+    return term ^ _TITLE
+
+
 @lru_cache(65536)
 def phrase_term(text: str) -> int:
     """A rolling hash of the words, so that every run of words in a draft can be looked up at once."""
@@ -98,13 +116,16 @@ def phrase_term(text: str) -> int:
 
 
 def spoken_text(passage: Passage) -> str:
-    """What is embedded: the words as they are read, without the speaker's name, link marks and long addresses."""
+    """What is embedded: the words as they are read, without the speaker's name, link brackets and long addresses."""
     said = as_read(passage.said)
-    return re.sub(r"https?://(?:www\.)?([^/\s]*)\S*", r"\1", said) if "://" in said else said
+    if "://" not in said:
+        return said
+    return re.sub(_ADDRESS, r"\g<host>", said)
 
 
 def sign_bits(vectors: Array) -> Array:
     """A bit for each dimension, in 64-bit words: enough to find the few vectors that are worth a cosine."""
-    padded = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), bool)
-    padded[:, : vectors.shape[1]] = vectors > 0
+    count, dimensions = vectors.shape
+    padded = np.zeros((count, 64 * math.ceil(dimensions / 64)), bool)
+    padded[:, :dimensions] = vectors > 0
     return np.packbits(padded, axis=1).view(np.uint64)

@@ -1,11 +1,7 @@
 """Keeps the index equal to the files. Only what differs is read, and only new text is embedded."""
 
-import os
-import sys
 import time
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -14,29 +10,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vaultmem.arrays import Array, locate
+from vaultmem.arrays import Array, edges_of
 from vaultmem.errors import warn
-from vaultmem.index.cache import Shelf
+from vaultmem.index.cache import Cache
 from vaultmem.index.columns import FORMAT, Facets
-from vaultmem.index.reading import MAX_NOTE_BYTES, MAX_NOTE_LINES
+from vaultmem.index.liveness import match_rows, unlisted_paths, unlisted_rows
+from vaultmem.index.reading import NoteFile, NoteReader, Unread, is_within_limits
 from vaultmem.index.scan import Scan, is_note_path, scan, stamp_of
-from vaultmem.index.segment import SMALL, Segment
+from vaultmem.index.segment import Part, Segment
 from vaultmem.index.snapshot import Snapshot
 from vaultmem.index.watch import Watcher
 from vaultmem.models.static.model import Model
 from vaultmem.settings import Patterns
 
 if TYPE_CHECKING:
-    from vaultmem.index.build import Source
     from vaultmem.notes.note import Note
 
 WATCH_FROM = 400  # notes; fewer are quicker to scan
-_VERSION = 1  # raise it whenever the same files would give other rows
+_SCANS_BEFORE_WATCHING = 2  # a watcher pays only in a process that keeps asking
 _MOST_WARNINGS = 20
-_RUN_BYTES = 20_000_000
-_MOST_JOINED = 50_000  # passages
-
-Parts = list[tuple[Segment, Array]]
+_BATCH_BYTES = 20_000_000  # of notes that are indexed at once, which bounds the memory that a huge vault takes
 
 
 @dataclass
@@ -48,6 +41,8 @@ class Work:
 
 
 class Index:
+    """The modules that build segments are imported where they are needed, since most queries build none."""
+
     def __init__(
         self,
         root: Path,
@@ -58,16 +53,20 @@ class Index:
         first_commit: Callable[[str], float | None],
     ) -> None:
         """`rules` names whatever `describe` depends on. Segments made under other rules are dropped."""
-        self._root, self._excluded, self._describe, self._first_commit = root, excluded, describe, first_commit
-        # The folder's inode keeps out a segment that came with a clone.
-        self._recipe = f"{FORMAT}.{_VERSION} {root.stat().st_ino} {model and model.fingerprint} {time.timezone} {rules}"
-        self.model, self.cache, self.work = model, Shelf(root, self._recipe), Work()
-        self.found = Scan({}, [], [], [])
+        self._root = root
+        self._excluded = excluded
+        self._describe = describe
+        self._reader = NoteReader(root, first_commit)
+        self._signature = _signature(root, model, rules)
+        self.model = model
+        self.cache = Cache(root, self._signature)
+        self.work = Work()
+        self.found = Scan(stamps={}, folders=[], skipped=[], unlisted=[])
         self._scans = 0
         self._watcher: Watcher | None = None
         self._snapshot = Snapshot([], model)
-        self._unread: dict[str, str | None] = {}
-        self._stand_ins: Parts = []
+        self._unread: Unread = {}
+        self._stand_ins: list[Part] = []
 
     @property
     def is_whole(self) -> bool:
@@ -75,26 +74,22 @@ class Index:
         return not (self._unread or self.found.unlisted)
 
     def refresh(self) -> Snapshot:
+        """The notes as they are now. It is the same object for as long as nothing changes."""
         started = time.time_ns()
-        watcher, self._watcher = self._watcher, None  # if this is interrupted, the next call scans
-        watcher, touched = self._look(watcher)
+        watcher = self._watcher
+        self._watcher = None  # if this call is interrupted, the next one scans
+        touched = watcher.changes() if watcher else None
+        if touched is not None and self._restamp(touched):
+            is_untouched = not touched
+        else:
+            watcher = self._scan()
+            is_untouched = False
+
         segments = self.cache.segments()
-        if touched == set() and segments == self._snapshot.segments and self.is_whole:
-            self._watcher = watcher
-            return self._snapshot
-        parts, missing = self._match(segments)
-        unread: dict[str, str | None] = {}
-        if missing:
-            with self.cache.writing():
-                if (latest := self.cache.segments()) != segments:
-                    parts, missing = self._match(latest)
-                parts = self._add(parts, self._read(missing, unread), started)
-        parts = [*parts, *self._stand_ins_for(dict.fromkeys(self._unlisted_notes(parts)) | unread)]
-        known = self._snapshot.parts
-        if len(parts) != len(known) or any(
-            a is not b or (x != y).any() for (a, x), (b, y) in zip(parts, known, strict=True)
-        ):
-            self._snapshot = Snapshot(parts, self.model)
+        if not (is_untouched and segments == self._snapshot.segments and self.is_whole):
+            parts = self._current_parts(segments, started)
+            if not _are_same(parts, self._snapshot.parts):
+                self._snapshot = Snapshot(parts, self.model)
         self._watcher = watcher
         return self._snapshot
 
@@ -102,7 +97,8 @@ class Index:
         """Delete every segment, with any text of deleted notes that they still hold."""
         with self.cache.writing():
             self.cache.keep_only([])
-        self._watcher, self._snapshot = None, Snapshot([], self.model)
+        self._watcher = None
+        self._snapshot = Snapshot([], self.model)
 
     def would_index(self, path: str) -> bool:
         return is_note_path(path, self._excluded)
@@ -111,180 +107,136 @@ class Index:
         self, snapshot: Snapshot, unchanged: Array, versions: dict[str, bytes], when: datetime
     ) -> Snapshot:
         """A snapshot of some of the notes as they are, and of other versions that are never stored."""
-        from vaultmem.index.build import Source
-        from vaultmem.notes.note import Note
-
-        masks = np.split(unchanged, np.cumsum([segment.note_count for segment in snapshot.segments]))
-        parts = list(zip(snapshot.segments, masks, strict=False))
-        notes = [Note(path, data) for path, data in versions.items() if _is_within_limits(data)]
-        sources = [Source(note, note.date or self._earliest(note.path, when.timestamp())) for note in notes]
-        if sources:
-            segment = self._build(sources, parts, 0)
-            parts.append((segment, np.ones(segment.note_count, bool)))
+        edges = edges_of([segment.note_count for segment in snapshot.segments])
+        parts = []
+        for number, segment in enumerate(snapshot.segments):
+            parts.append(Part(segment, unchanged[edges[number] : edges[number + 1]]))
+        files = []
+        for path, data in versions.items():
+            if is_within_limits(data):
+                note, date = self._reader.parse(path, data, when.timestamp())
+                files.append(NoteFile(note, date))
+        if files:
+            parts.append(Part.whole(self._build(files, parts, read_at=0)))
         return Snapshot(parts, self.model)
 
-    def _look(self, watcher: Watcher | None) -> tuple[Watcher | None, set[str] | None]:
-        """Update `found`. Gives the watcher to go on with, and the paths that it saw change, or None after a scan."""
-        touched = watcher.changes() if watcher else None
-        if touched is not None and not self.found.unlisted:
-            with suppress(OSError):  # the scan names what cannot be read
-                for path in touched:
-                    self.found.stamps.pop(path, None)
-                    if (stamp := stamp_of(self._root, path, self._excluded)) is not None:
-                        self.found.stamps[path] = stamp
-                return watcher, touched
-        # A watcher must start before the scan that it continues, and pays only in a process that asks again.
-        wants_watcher = self._scans >= 2 and len(self.found.stamps) >= WATCH_FROM and not self.found.unlisted
-        watcher = Watcher.start(self._root, self.found.folders, self.cache.folder) if wants_watcher else None
-        earlier, self.found = self.found, scan(self._root, self._excluded)
+    def _restamp(self, touched: set[str]) -> bool:
+        """Update `found` for the paths that a watcher saw change. False if that takes a scan."""
+        if self.found.unlisted:
+            return False
+        for path in touched:
+            self.found.stamps.pop(path, None)
+            try:
+                stamp = stamp_of(self._root, path, self._excluded)
+            except OSError:  # the scan names what cannot be read
+                return False
+            if stamp is not None:
+                self.found.stamps[path] = stamp
+        return True
+
+    def _scan(self) -> Watcher | None:
+        """Replace `found`. Returns a watcher that can take over from this scan, if one is worth having."""
+        earlier = self.found
+        watcher = None
+        if self._scans >= _SCANS_BEFORE_WATCHING and len(earlier.stamps) >= WATCH_FROM and not earlier.unlisted:
+            # It starts before the scan, so that no change falls between them.
+            watcher = Watcher.start(self._root, earlier.folders, self.cache.folder)
+        self.found = scan(self._root, self._excluded)
         self._scans += 1
         _warn_of(sorted(set(self.found.skipped) - set(earlier.skipped)))
-        return (watcher if watcher and watcher.covers(self.found.folders) else None), None
+        if watcher and watcher.covers(self.found.folders):
+            return watcher
+        return None
 
-    def _match(self, segments: list[Segment]) -> tuple[Parts, list[str]]:
-        """A row is live while a file has its stamp. Gives each segment's live rows, and the files that have none."""
-        stamps = np.fromiter(self.found.stamps.values(), np.int64, len(self.found.stamps))
-        order = stamps.argsort()
-        ordered, covered = stamps[order], np.zeros(len(stamps), bool)
-        parts: Parts = []
-        for segment in reversed(segments):
-            places, live = locate(segment.array("note.stamp"), ordered)
-            live[live] = ~covered[places[live]]
-            live[self._changed_within_a_tick(segment, live)] = False
-            covered[places[live]] = True
-            parts.insert(0, (segment, live))
-        paths = [] if covered.all() else list(self.found.stamps)
-        return parts, sorted(paths[at] for at in order[~covered])
+    def _current_parts(self, segments: list[Segment], started: int) -> list[Part]:
+        """Parts with a live row for every note that was found. The notes that have none yet are indexed."""
+        parts, missing = match_rows(segments, self.found, self._reader)
+        unread: Unread = {}
+        if missing:
+            with self.cache.writing():
+                latest = self.cache.segments()
+                if latest != segments:  # another process wrote while we waited for the lock
+                    parts, missing = match_rows(latest, self.found, self._reader)
+                stamps = {path: self.found.stamps[path] for path in missing}
+                parts = self._add(parts, self._reader.read(stamps, unread), started)
+        unlisted: Unread = {path: None for path in unlisted_paths(parts, self.found) if self.would_index(path)}
+        return parts + self._stand_ins_for(unlisted | unread)
 
-    def _changed_within_a_tick(self, segment: Segment, live: Array) -> list[int]:
-        """A file read just after it was written can be written again under the same stamp, so its bytes decide."""
-        changed, paths = segment.array("note.changed"), segment.ragged("note.path")
-        recent = (live & (changed > segment.read_at - 2 * 10**9)).nonzero()[0]
-        has_coarse_clock = changed[recent] % 10**9 == 0
-        suspects = recent[has_coarse_clock | (changed[recent] > segment.read_at - 20_000_000)].tolist()
-        checksums = segment.array("note.checksum")
-        return [row for row in suspects if zlib.crc32(self._bytes(paths.text(row))[0]) != checksums[row]]
+    def _add(self, parts: list[Part], files: Iterator[NoteFile], read_at: int) -> list[Part]:
+        """The parts once the files are saved. The rows of unlisted notes stay in the cache, though not live."""
+        from vaultmem.index.merging import choose_joining, merge
 
-    def _add(self, parts: Parts, sources: Iterator["Source"], read_at: int) -> Parts:
-        """The rows of notes that could not be listed stay on the shelf, though they are not live."""
-        parts = [(segment, live | self._unlisted_rows(segment)) for segment, live in parts]
-        for first in sources:
-            parts = self._save(parts, self._build(_one_run(first, sources), parts, read_at))
-        return [(segment, live & ~self._unlisted_rows(segment)) for segment, live in parts]
+        parts = [Part(segment, live | unlisted_rows(segment, self.found)) for segment, live in parts]
+        for first in files:
+            fresh = self._build(self._batch(first, files), parts, read_at)
+            staying, joining = choose_joining(parts, fresh)
+            merged = self.cache.add(merge(fresh, joining))
+            del fresh  # or its arrays would be held while the next batch is built
+            parts = [*staying, Part.whole(merged)]
+            self.cache.keep_only([part.segment for part in parts])
+        return [Part(segment, live & ~unlisted_rows(segment, self.found)) for segment, live in parts]
 
-    def _unlisted_rows(self, segment: Segment) -> Array:
-        rows = np.zeros(segment.note_count, bool)
-        if unlisted := tuple(self.found.unlisted):
-            paths = map(segment.ragged("note.path").text, range(segment.note_count))
-            rows[:] = [path.startswith(unlisted) and path not in self.found.stamps for path in paths]
-        return rows
+    def _batch(self, first: NoteFile, rest: Iterator[NoteFile]) -> Iterator[NoteFile]:
+        """As many files as are indexed at once. The others stay in `rest`."""
+        size = 0
+        for file in chain([first], rest):
+            self.work.read += 1
+            yield file
+            size += len(file.note.data)
+            if size > _BATCH_BYTES:
+                return
 
-    def _unlisted_notes(self, parts: Parts) -> Iterator[str]:
-        """The notes that were last seen where the scan could not look."""
-        for segment, _ in parts if self.found.unlisted else ():
-            paths = map(segment.ragged("note.path").text, self._unlisted_rows(segment).nonzero()[0].tolist())
-            yield from filter(self.would_index, paths)
+    def _build(self, files: Iterable[NoteFile], earlier: list[Part], read_at: int) -> Segment:
+        from vaultmem.index.build import Builder
 
-    def _stand_ins_for(self, unread: dict[str, str | None]) -> Parts:
-        """Empty rows for notes that cannot be read, given with their problems, so that links still lead to them.
+        builder = Builder(self._describe)
+        for file in files:
+            builder.add(file)
+        segment = builder.finish(self._signature, read_at, self.model, earlier)
+        self.work.embedded += builder.embedded
+        _warn_of(builder.problems)
+        return segment
+
+    def _stand_ins_for(self, unread: Unread) -> list[Part]:
+        """Empty rows for notes that cannot be read, so that links still lead to them.
 
         They are never saved, so each query tries again. They are never hits, since nobody knows who may see them.
         """
         if unread == self._unread:
             return self._stand_ins
-        from vaultmem.index.build import Builder, Source
+        from vaultmem.index.build import Builder
         from vaultmem.notes.note import Note
 
-        def describe(note: Note, dated: datetime) -> Facets:
-            facets = self._describe(note, dated)
-            return facets._replace(keys=[*facets.keys, "unseen"])
-
-        builder, now = Builder(describe), datetime.now().astimezone()
+        builder = Builder(self._describe_as_unseen)
+        now = datetime.now().astimezone()
         for path, problem in unread.items():
-            builder.add(Source(Note(path, b""), now, problem=problem))
+            builder.add(NoteFile(Note(path, b""), now, problem=problem))
         _warn_of(builder.problems)
         self._stand_ins = []
         if unread:
-            self._stand_ins.append((builder.finish(self._recipe, 0, self.model, []), np.ones(len(unread), bool)))
+            segment = builder.finish(self._signature, read_at=0, model=self.model, earlier=[])
+            self._stand_ins.append(Part.whole(segment))
         self._unread = unread
         return self._stand_ins
 
-    def _read(self, paths: list[str], unread: dict[str, str | None]) -> Iterator["Source"]:
-        """Those that cannot be read just now are put into `unread`, with the reason."""
-        from vaultmem.index.build import Source
-        from vaultmem.notes.note import Note
-
-        for path in _with_progress(paths):
-            data, status, problem = self._bytes(path)
-            if not status:
-                if problem:
-                    unread[path] = problem
-                continue
-            note = Note(path, data)
-            when = note.date or self._earliest(path, status.st_mtime)
-            changed = max(status.st_ctime_ns, min(status.st_mtime_ns, time.time_ns()))
-            self.work.read += 1
-            yield Source(note, when, self.found.stamps[path], changed, problem)
-
-    def _bytes(self, path: str) -> tuple[bytes, os.stat_result | None, str | None]:
-        if path not in self.found.stamps:
-            return b"", None, None
-        try:
-            with open(f"{self._root}/{path}", "rb", buffering=0) as file:
-                status = os.fstat(file.fileno())
-                if status.st_size <= MAX_NOTE_BYTES and _is_within_limits(data := file.read()):
-                    return data, status, None
-                limits = f"{MAX_NOTE_BYTES // 10**6} MB or {MAX_NOTE_LINES:,} lines"
-                return b"", status, f"it is over {limits}, so it is not searched; split it"
-        except FileNotFoundError:  # gone since the scan
-            return b"", None, None
-        except OSError as error:
-            return b"", None, f"it cannot be read ({error.strerror})"
-
-    def _earliest(self, path: str, modified: float) -> datetime:
-        return datetime.fromtimestamp(int(max(min(self._first_commit(path) or modified, modified), 86400))).astimezone()
-
-    def _build(self, sources: Iterable["Source"], parts: Parts, read_at: int) -> Segment:
-        from vaultmem.index.build import Builder
-
-        builder = Builder(self._describe)
-        for source in sources:
-            builder.add(source)
-        outdated = [(segment, np.repeat(~live, segment.array("note.passages")).nonzero()[0]) for segment, live in parts]
-        segment = builder.finish(self._recipe, read_at, self.model, outdated)
-        self.work.embedded += builder.embedded
-        _warn_of(builder.problems)
-        return segment
-
-    def _save(self, parts: Parts, fresh: Segment) -> Parts:
-        """Small and half-dead segments join the new one, so that there are few and an edit rewrites little."""
-        kept: Parts = []
-        joined: Parts = []
-        size = fresh.passage_count
-        for segment, live in reversed(parts):
-            alive = int(segment.array("note.passages")[live].sum())
-            is_worth_it = alive <= 2 * size or 2 * alive < segment.passage_count
-            if segment.passage_count < SMALL or not alive or (is_worth_it and size + alive <= _MOST_JOINED):
-                joined.insert(0, (segment, live))
-                size += alive
-            else:
-                kept.insert(0, (segment, live))
-        merged = self.cache.add(Segment.merge(fresh, joined))
-        self.cache.keep_only([*(segment for segment, _ in kept), merged])
-        return [*kept, (merged, np.ones(merged.note_count, bool))]
+    def _describe_as_unseen(self, note: "Note", date: datetime) -> Facets:
+        facets = self._describe(note, date)
+        return facets._replace(keys=[*facets.keys, "unseen"])
 
 
-def _one_run(first: "Source", rest: Iterator["Source"]) -> Iterator["Source"]:
-    """As many notes as are indexed at once, which bounds the memory that a huge vault takes."""
-    size = 0
-    for source in chain([first], rest):
-        yield source
-        if (size := size + len(source.note.data)) > _RUN_BYTES:
-            return
+def _signature(root: Path, model: Model | None, rules: str) -> str:
+    """All that shapes a segment besides the notes. The folder's inode keeps out a segment that came with a clone."""
+    fingerprint = model.fingerprint if model else None
+    return f"{FORMAT} {root.stat().st_ino} {fingerprint} {time.timezone} {rules}"
 
 
-def _is_within_limits(data: bytes) -> bool:
-    return len(data) <= MAX_NOTE_BYTES and max(data.count(b"\n"), data.count(b"\r")) <= MAX_NOTE_LINES
+def _are_same(parts: list[Part], others: list[Part]) -> bool:
+    if len(parts) != len(others):
+        return False
+    for part, other in zip(parts, others, strict=True):
+        if part.segment is not other.segment or not np.array_equal(part.live, other.live):
+            return False
+    return True
 
 
 def _warn_of(problems: list[str]) -> None:
@@ -292,11 +244,3 @@ def _warn_of(problems: list[str]) -> None:
         warn(problem)
     if len(problems) > _MOST_WARNINGS:
         warn(f"There are {len(problems) - _MOST_WARNINGS} more such faults. `vaultmem doctor` lists them.")
-
-
-def _with_progress(paths: list[str]) -> Iterable[str]:
-    if len(paths) < 1000 or not sys.stderr.isatty():
-        return paths
-    from tqdm import tqdm
-
-    return tqdm(paths, "Indexing", unit=" notes", leave=False, delay=0.3)

@@ -2,37 +2,51 @@
 
 import numpy as np
 
-from vaultmem.arrays import Array, locate, runs
-from vaultmem.index.background import chance
+from vaultmem.arrays import Array, Ragged, is_among, runs
 from vaultmem.index.query import Query
 from vaultmem.index.snapshot import Snapshot
+from vaultmem.models.static.model import Model
 
 _NOISE = 2.3  # standard deviations of the model's cosines between unrelated words
+_BEST_INEXACT_MATCH = 0.99
+_SPELT_OUT_SHARE = 0.5  # a word that the model spells out in pieces resembles any other with the same pieces
 
 
 def term_matches(snapshot: Snapshot, query: Query, rows: Array) -> Array:
     """For each passage and term: 1 if it or its note's title holds the term, else the best cosine with a token."""
-    matches = np.zeros((len(rows), len(query.terms)))
-    if (model := snapshot.model) and query.word_vectors is not None:
+    if snapshot.model and query.word_vectors is not None:
         tokens = snapshot.take_ragged("passage.tokens", rows)
-        is_used = np.zeros(len(model.table), bool)
-        is_used[tokens.values] = True
-        used = is_used.nonzero()[0]
-        similar = model.cosines(query.word_vectors, used)
-        similar[similar < chance(model, _NOISE)] = 0
-        is_related = np.zeros(len(model.table), bool)
-        is_related[used] = similar.any(axis=0)
-        related = is_related[tokens.values].nonzero()[0]
-        places = np.zeros(len(model.table), np.intp)
-        places[used] = np.arange(len(used))
-        owners, starts = runs(np.repeat(np.arange(len(rows)), tokens.lengths)[related])
-        if len(owners):
-            matches[owners] = np.maximum.reduceat(
-                similar.take(places[tokens.values[related]], axis=1), starts, axis=1
-            ).T
-        # A word that the model spells out in pieces resembles any other with the same pieces.
-        matches = np.minimum(matches, 0.99).round(4) * [1 if term.is_one_token else 0.5 for term in query.terms]
+        cosines = _best_cosines(snapshot.model, query.word_vectors, tokens)
+        shares = [1 if term.is_one_token else _SPELT_OUT_SHARE for term in query.terms]
+        matches: Array = np.minimum(cosines, _BEST_INEXACT_MATCH).round(4) * shares
+    else:
+        matches = np.zeros((len(rows), len(query.terms)))
     notes = snapshot.note_of[rows]
     for column, term in enumerate(query.terms):
-        matches[locate(rows, term.passages)[1] | locate(notes, term.titled)[1], column] = 1
+        holds_term = is_among(rows, term.passages.rows) | is_among(notes, term.titled)
+        matches[holds_term, column] = 1
     return matches
+
+
+def _best_cosines(model: Model, word_vectors: Array, tokens: Ragged) -> Array:
+    """For each row of tokens and each word, the cosine of the closest token; 0 if that is no more than noise."""
+    # Each token is compared once, however many passages have it. Tables by token id are quicker here than sorting.
+    is_used = np.zeros(len(model.table), bool)
+    is_used[tokens.values] = True
+    used = is_used.nonzero()[0]
+    column_of_token = np.zeros(len(model.table), np.intp)
+    column_of_token[used] = np.arange(len(used))
+    cosines = model.cosines(word_vectors, used)
+    cosines[cosines < model.chance_cosine(_NOISE)] = 0
+
+    # Most tokens are close to no word, and are left out from here on.
+    is_close = np.zeros(len(model.table), bool)
+    is_close[used] = cosines.any(axis=0)
+    positions = is_close[tokens.values].nonzero()[0]
+    rows, starts = runs(tokens.row_of_each_value()[positions])
+
+    best = np.zeros((len(tokens.lengths), len(word_vectors)))
+    if len(rows):
+        by_position = cosines.take(column_of_token[tokens.values[positions]], axis=1)
+        best[rows] = np.maximum.reduceat(by_position, starts, axis=1).T
+    return best

@@ -8,15 +8,18 @@ from itertools import pairwise
 import numpy as np
 
 from vaultmem.arrays import Array
-from vaultmem.index.background import usual_norm
-from vaultmem.index.columns import TITLE, key_term, word_term
-from vaultmem.index.snapshot import Snapshot
+from vaultmem.index.columns import key_term, title_term, word_term
+from vaultmem.index.segment import ScoredPostings
+from vaultmem.index.snapshot import NO_ROWS, Snapshot
 from vaultmem.models.static.model import Model
 from vaultmem.text.dates import mentions
 from vaultmem.text.words import STOP_WORDS, is_unspaced, stem, units, words
 
 MOST_TERMS = 48
 _MOST_CORRECTIONS = 4
+_SHORTEST_TYPO = 5  # letters; a shorter word has too many neighbours
+_LONG_WORD = 9  # letters; from here on, two slips are forgiven
+
 # Words that frame a question. An answer seldom repeats them, however rare they are in the vault.
 _FRAMING = """
     advice ago amount chat conversation current currently day describe different discuss earliest first go help idea
@@ -25,13 +28,18 @@ _FRAMING = """
     talk tell thing think time tips total try type use various want way week wonder year
 """
 _FRAMING_STEMS = frozenset(map(stem, _FRAMING.split()))
+_PAST_VERBS = ("told", "said", "gave", "wrote", "made")
+
+# What is left of a word's weight.
+_DATE_SHARE = 0.1
+_FRAMING_SHARE = 0.2
+_COMPOUND_SHARE = 0.6  # or "well-known" would count as three words
 
 
 @dataclass
 class Term:
     word: str
-    passages: Array  # the live rows that hold it
-    counts: Array
+    passages: ScoredPostings
     notes: Array  # the live notes whose names, labels or headings hold it
     note_counts: Array
     titled: Array  # those of them whose names do
@@ -42,15 +50,20 @@ class Term:
     def look_up(cls, snapshot: Snapshot, word: str) -> "Term":
         term = word_term(word)
         notes, note_counts = snapshot.postings("note", term)
-        titled = snapshot.postings("note", term ^ TITLE)[0] if len(notes) else notes
-        return cls(word, *snapshot.postings("passage", term), notes, note_counts, titled)
+        titled = NO_ROWS
+        if len(notes):
+            titled, _ = snapshot.postings("note", title_term(term))
+        return cls(word, snapshot.scored_postings(term), notes, note_counts, titled)
 
     def count_in(self, snapshot: Snapshot, allowed: Array) -> int:
-        return int(allowed[self.passages].sum() + allowed[snapshot.first_passage[self.notes]].sum())
+        """How many of the allowed passages, and of their notes, hold it."""
+        passages = np.count_nonzero(allowed[self.passages.rows])
+        notes = np.count_nonzero(allowed[snapshot.first_passage[self.notes]])
+        return int(passages + notes)
 
     @property
     def is_known(self) -> bool:
-        return bool(len(self.passages) or len(self.notes))
+        return bool(len(self.passages.rows) or len(self.notes))
 
 
 @dataclass
@@ -58,7 +71,7 @@ class Query:
     text: str
     words: list[str]
     terms: list[Term]
-    days: tuple[int, int] | None = None
+    days: tuple[int, int] | None = None  # the first and the last, as ordinals
     speakers: list[int] = field(default_factory=list)
     speaking_notes: Array | None = None  # a mask of the notes in which a named speaker speaks
     vector: Array | None = None
@@ -66,39 +79,40 @@ class Query:
     word_vectors: Array | None = None  # one for each term
 
     def says(self, *phrases: str) -> bool:
+        """Whether any of the phrases stands among its first words."""
         spoken = f" {' '.join(self.words[:200])} "
         return any(f" {phrase} " in spoken for phrase in phrases)
 
     @property
     def is_about_user(self) -> bool:
         """True of "where did I park", and not of "what did you tell me" or "how do I boil rice"."""
-        after_you = [word for before, word in pairwise(self.words) if before == "you"]
-        in_past = any(word.endswith("ed") or word in ("told", "said", "gave", "wrote", "made") for word in after_you)
-        asks_assistant = in_past or self.says(
-            "did you", "remind me", "our previous", "our last", "how do i", "how can i"
-        )
-        return self.says("i", "my", "me", "we", "our") and not asks_assistant
+        for before, word in pairwise(self.words):
+            if before == "you" and (word.endswith("ed") or word in _PAST_VERBS):
+                return False
+        if self.says("did you", "remind me", "our previous", "our last", "how do i", "how can i"):
+            return False
+        return self.says("i", "my", "me", "we", "our")
 
 
 def understand(snapshot: Snapshot, text: str, allowed: Array, today: date) -> Query:
     all_words = words(text)
-    content = [word for word in dict.fromkeys(all_words) if word not in STOP_WORDS] or all_words
-    content = list({stem(word): word for word in content}.values())
-    if len(content) > MOST_TERMS:
-        content = _most_telling(snapshot, content)
-    query = Query(text, all_words, [Term.look_up(snapshot, word) for word in content])
+    terms = [Term.look_up(snapshot, word) for word in _words_to_search(snapshot, all_words)]
+    query = Query(text, all_words, terms)
+
     dates = mentions(text[:2000], today)
+    date_words = set()
+    for mention in dates:
+        date_words.update(words(text[mention.start : mention.end]))
     if dates:
-        query.days = (min(each.first for each in dates).toordinal(), max(each.last for each in dates).toordinal())
+        first = min(mention.first for mention in dates)
+        last = max(mention.last for mention in dates)
+        query.days = (first.toordinal(), last.toordinal())
+
     _find_speakers(snapshot, query)
-    rarities = _embed(snapshot.model, query)
+    _embed(snapshot.model, query)
     if _mend_typos(snapshot, query, allowed):
-        rarities = _embed(snapshot.model, query)
-    date_words = {word for each in dates for word in words(text[each.start : each.end])}
-    compounds = {part for term in query.terms if len(parts := units(term.word)) > 1 for part in (term.word, *parts)}
-    for term, rarity in zip(query.terms, rarities, strict=True):
-        term.weight = rarity * (0.1 if term.word in date_words else 0.2 if stem(term.word) in _FRAMING_STEMS else 1)
-        term.weight *= 0.6 if term.word in compounds else 1  # or "well-known" would count as three words
+        _embed(snapshot.model, query)
+    _discount_weak_words(query, date_words)
     return query
 
 
@@ -109,69 +123,124 @@ def close_words(snapshot: Snapshot, word: str) -> list[tuple[int, str]]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    most = 1 if len(word) < 9 else 2
-    found = (
-        process.extract(word, each.vocabulary, scorer=OSA.distance, score_cutoff=most, limit=None)
-        for each in snapshot.segments
-    )
-    return sorted({(distance, close) for matches in found for close, distance, _ in matches})
+    most_slips = 1 if len(word) < _LONG_WORD else 2
+    found: set[tuple[int, str]] = set()
+    for segment in snapshot.segments:
+        matches = process.extract(word, segment.vocabulary, scorer=OSA.distance, score_cutoff=most_slips, limit=None)
+        found.update((distance, close) for close, distance, _ in matches)
+    return sorted(found)
+
+
+def _words_to_search(snapshot: Snapshot, all_words: list[str]) -> list[str]:
+    """One word for each stem. Stop words count only where there are no others."""
+    content = [word for word in dict.fromkeys(all_words) if word not in STOP_WORDS]
+    by_stem = {stem(word): word for word in content or all_words}
+    chosen = list(by_stem.values())
+    if len(chosen) > MOST_TERMS:
+        return _most_telling(snapshot, chosen)
+    return chosen
 
 
 def _most_telling(snapshot: Snapshot, content: list[str]) -> list[str]:
     """Of a long text, the words that are rarest in the vault and still in it."""
-    frequencies = [len(snapshot.postings("passage", word_term(word))[0]) for word in content]
-    order = sorted(range(len(content)), key=lambda at: (not frequencies[at], frequencies[at], content[at]))
-    return [content[at] for at in order[:MOST_TERMS]]
+
+    def rarest_first(word: str) -> tuple[bool, int, str]:
+        rows, _ = snapshot.postings("passage", word_term(word))
+        is_absent = len(rows) == 0
+        return is_absent, len(rows), word
+
+    return sorted(content, key=rarest_first)[:MOST_TERMS]
 
 
 def _find_speakers(snapshot: Snapshot, query: Query) -> None:
     """In a chat, a speaker's name says whose turns to read; where it is written, it only addresses them."""
     if not len(snapshot.notes_with("chat")):
         return
-    named = {term.word: notes for term in query.terms if len(notes := snapshot.notes_with(f"speaker={term.word}"))}
-    if not named:
+    speaking_notes = np.zeros(len(snapshot.live), bool)
+    names = []
+    for term in query.terms:
+        notes = snapshot.notes_with(f"speaker={term.word}")
+        if len(notes):
+            speaking_notes[notes] = True
+            names.append(term)
+    if not names:
         return
-    query.speakers = sorted(key_term(f"speaker={word}") for word in named)
-    query.speaking_notes = np.zeros(len(snapshot.live), bool)
-    query.speaking_notes[np.concatenate(list(named.values()))] = True
-    for term in query.terms if len(named) < len(query.terms) else ():
-        if term.word in named:
-            elsewhere = ~query.speaking_notes[snapshot.note_of[term.passages]]
-            term.passages, term.counts = term.passages[elsewhere], term.counts[elsewhere]
-            if not term.is_known:
-                query.terms = [other for other in query.terms if other is not term]
-                query.text = re.sub(rf"(?i)\b{re.escape(term.word)}\b(?:['’]s)?", " ", query.text)
+    query.speakers = sorted(key_term(f"speaker={name.word}") for name in names)
+    query.speaking_notes = speaking_notes
+    if len(names) == len(query.terms):
+        return  # there is nothing else to search for
+
+    for name in names:
+        is_elsewhere = ~speaking_notes[snapshot.note_of[name.passages.rows]]
+        name.passages = name.passages.keep(is_elsewhere)
+        if not name.is_known:
+            query.terms = [term for term in query.terms if term is not name]
+            name_or_possessive = rf"(?i)\b{re.escape(name.word)}\b(?:['’]s)?"
+            query.text = re.sub(name_or_possessive, " ", query.text)
 
 
-def _embed(model: Model | None, query: Query) -> list[float]:
-    """Gives each term's rarity in the language at large, which a static model keeps in the length of its vectors."""
+def _embed(model: Model | None, query: Query) -> None:
+    """Set the query's vectors, and weigh each term by its rarity in the language at large.
+
+    A static model keeps that rarity in the length of its vectors.
+    """
     if not model:
-        return [1.0] * len(query.terms)
+        return
     vectors, tokens = model.embed([query.text, *(term.word for term in query.terms)])
-    query.vector, query.word_vectors, query.tokens = vectors[0], vectors[1:], tokens.values[: tokens.edges[1]]
-    lengths = np.bincount(
-        tokens.rows_of(np.arange(len(tokens.values))), model.token_norms[tokens.values] ** 2, len(vectors)
-    )
-    for term, pieces in zip(query.terms, tokens.lengths[1:].tolist(), strict=True):
-        term.is_one_token = pieces == 1
-    shares = np.sqrt(lengths[1:]) / usual_norm(model)
-    return [min(share**0.5, 1) or 1 for share in shares.tolist()]
+    query.vector = vectors[0]
+    query.word_vectors = vectors[1:]
+    query.tokens = tokens.values[: tokens.edges[1]]
+
+    squared_norms = model.token_norms[tokens.values] ** 2
+    norms = np.sqrt(np.bincount(tokens.row_of_each_value(), squared_norms, len(vectors)))
+    rarities = (norms[1:] / model.usual_norm).tolist()
+    token_counts = tokens.lengths[1:].tolist()
+    for term, rarity, token_count in zip(query.terms, rarities, token_counts, strict=True):
+        term.is_one_token = token_count == 1
+        term.weight = min(rarity**0.5, 1) if rarity else 1  # a word that the model cannot spell is rare
 
 
 def _mend_typos(snapshot: Snapshot, query: Query, allowed: Array) -> bool:
-    """An unknown word becomes the nearest that the reader may see, and of equally near ones the most common.
+    """Whether any term was replaced by the word that it seems to be a typo of."""
+    doubtful = [position for position, term in enumerate(query.terms) if _may_be_typo(term)]
+    is_mended = False
+    for position in doubtful[:_MOST_CORRECTIONS]:
+        typed = query.terms[position].word
+        meant = _likeliest_meant(snapshot, typed, allowed)
+        if meant:
+            query.terms[position] = meant
+            query.text = re.sub(rf"(?i)\b{re.escape(typed)}\b", meant.word, query.text)
+            is_mended = True
+    return is_mended
 
-    Short words have too many neighbours, and a word that the model has as one token is no typo.
-    """
-    suspects = [
-        at for at, term in enumerate(query.terms) if not (term.is_known or term.is_one_token or len(term.word) < 5)
-    ]
-    mended = False
-    for at in suspects[:_MOST_CORRECTIONS]:
-        typed = query.terms[at].word
-        options = [(distance, Term.look_up(snapshot, close)) for distance, close in close_words(snapshot, typed)]
-        counted = [(distance, -term.count_in(snapshot, allowed), term) for distance, term in options]
-        if known := [each for each in counted if each[1]]:
-            query.terms[at], mended = min(known, key=lambda each: each[:2])[2], True
-            query.text = re.sub(rf"(?i)\b{re.escape(typed)}\b", query.terms[at].word, query.text)
-    return mended
+
+def _may_be_typo(term: Term) -> bool:
+    return not term.is_known and not term.is_one_token and len(term.word) >= _SHORTEST_TYPO
+
+
+def _likeliest_meant(snapshot: Snapshot, typed: str, allowed: Array) -> Term | None:
+    """The nearest word that the reader may see, and of equally near ones the most common."""
+    options = []
+    for distance, word in close_words(snapshot, typed):
+        count = Term.look_up(snapshot, word).count_in(snapshot, allowed)
+        if count:
+            options.append((distance, -count, word))
+    if not options:
+        return None
+    _, _, word = min(options)
+    return Term.look_up(snapshot, word)
+
+
+def _discount_weak_words(query: Query, date_words: set[str]) -> None:
+    in_compounds = set()
+    for term in query.terms:
+        parts = units(term.word)
+        if len(parts) > 1:
+            in_compounds.update([term.word, *parts])
+    for term in query.terms:
+        if term.word in date_words:
+            term.weight *= _DATE_SHARE
+        elif stem(term.word) in _FRAMING_STEMS:
+            term.weight *= _FRAMING_SHARE
+        if term.word in in_compounds:
+            term.weight *= _COMPOUND_SHARE

@@ -5,17 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vaultmem.arrays import Array, locate, runs
-from vaultmem.index.candidates import choose, keyword_scores
+from vaultmem.arrays import Array, is_among, runs
+from vaultmem.index.candidates import choose
+from vaultmem.index.keywords import keyword_scores
 from vaultmem.index.query import understand
 from vaultmem.index.signals import Candidates, Signals
 from vaultmem.index.snapshot import Snapshot
 from vaultmem.index.weights import WEIGHTS
 
-POOL = 120
+POOL = 120  # the fewest candidates that are sought
 # Not fitted, since no public set has memories or links.
 BY_DESIGN = {"memory": 0.75, "linked": 0.8, "only links": -3, "same note again": -0.5}
 _WEIGHTS = WEIGHTS | BY_DESIGN
+_WIDEST_LINKED_GAP = 5
+_MOST_REPEATS = 3
 
 
 class Ranking(NamedTuple):
@@ -34,45 +37,60 @@ class Ranking(NamedTuple):
 
 def rank(snapshot: Snapshot, text: str, allowed: Array, today: date, count: int) -> Ranking | None:
     """Scores at least `count` of the allowed passages. None if the text has no word, or no passage comes near it."""
-    if not allowed.any() or not (query := understand(snapshot, text, allowed, today)).terms:
+    if not allowed.any():
+        return None
+    query = understand(snapshot, text, allowed, today)
+    if not query.terms:
         return None
     keywords = keyword_scores(snapshot, query)
     rows = choose(snapshot, query, keywords, allowed, max(POOL, count))
     if not len(rows):
         return None
+
     candidates = Candidates(snapshot, query, keywords, rows)
     signals = candidates.signals()
-    scores = (np.array([_WEIGHTS[name] for name in signals]) @ np.array(list(signals.values()), float)).round(3)
-    # A link counts only for a note that the query also names, at least in part.
-    signals["linked"] = _linked(candidates, scores) * signals["title"] ** 0.25
-    signals["same note again"] = _repeats(candidates, scores)
-    scores += sum(_WEIGHTS[name] * signals[name] for name in ("linked", "same note again"))
-    scores = scores.round(3)
+    first_scores = _weighted_sum(signals).round(3)
+    from_scores = {
+        # A link counts only for a note that the query also names, at least in part.
+        "linked": _linked(candidates, first_scores) * signals["title"] ** 0.25,
+        "same note again": _repeats(candidates, first_scores),
+    }
+    scores = (first_scores + _weighted_sum(from_scores)).round(3)
     order = _best_first(candidates, scores)
-    return Ranking(candidates, signals, scores, order[candidates.are_related()[order]])
+    is_related = candidates.are_related()
+    return Ranking(candidates, signals | from_scores, scores, order[is_related[order]])
+
+
+def _weighted_sum(signals: Signals) -> Array:
+    weights = np.array([_WEIGHTS[name] for name in signals])
+    total: Array = weights @ np.array(list(signals.values()), float)
+    return total
 
 
 def _best_first(candidates: Candidates, scores: Array) -> Array:
-    return np.lexsort((candidates.snapshot["passage.tie"][candidates.rows], -scores))
+    ties = candidates.snapshot["passage.tie"][candidates.rows]
+    return np.lexsort((ties, -scores))
 
 
 def _linked(candidates: Candidates, scores: Array) -> Array:
     """How far each lies below the best hit, if that hit's note links it. So it may draw near, and never pass."""
-    snapshot, first = candidates.snapshot, int(_best_first(candidates, scores)[0])
-    targets = np.sort(snapshot.take_ragged("note.targets", candidates.notes[first : first + 1]).values)
+    snapshot = candidates.snapshot
+    first = int(_best_first(candidates, scores)[0])
+    targets = snapshot.take_ragged("note.targets", candidates.notes[[first]]).values
     names = snapshot.take_ragged("note.names", candidates.notes)
+    is_target = is_among(names.values, np.sort(targets))
+    linked = names.rows_of(is_target.nonzero()[0])
     gaps = np.zeros(len(scores))
-    linked = names.rows_of(locate(names.values, targets)[1].nonzero()[0])
-    gaps[linked] = np.minimum(scores[first] - scores[linked], 5)
+    gaps[linked] = np.minimum(scores[first] - scores[linked], _WIDEST_LINKED_GAP)
     return gaps
 
 
 def _repeats(candidates: Candidates, scores: Array) -> Array:
     """How many passages of its note stand higher, up to three. A chat's turns each stand alone."""
-    snapshot, rows = candidates.snapshot, candidates.rows
-    order = np.lexsort((rows, -scores, candidates.notes))
+    by_note_then_score = np.lexsort((candidates.rows, -scores, candidates.notes))
     notes, starts = runs(candidates.notes)
-    repeats = np.zeros(len(rows))
-    repeats[order] = np.arange(len(rows)) - starts[notes.searchsorted(candidates.notes)]
-    found: Array = np.minimum(repeats, 3) * (snapshot["passage.speaker"][rows] == 0)
-    return found
+    start_of_own_note = starts[notes.searchsorted(candidates.notes)]
+    repeats = np.zeros(len(scores))
+    repeats[by_note_then_score] = np.arange(len(scores)) - start_of_own_note
+    repeats[candidates.is_turn] = 0
+    return np.minimum(repeats, _MOST_REPEATS)

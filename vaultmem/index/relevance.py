@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from vaultmem.arrays import Array
-from vaultmem.index.background import chance
-from vaultmem.index.query import Query
+from vaultmem.index.query import Query, Term
 from vaultmem.index.ranking import Ranking
 from vaultmem.index.signals import Candidates
 from vaultmem.index.weights import EVIDENCE, WEIGHTS
@@ -14,6 +13,9 @@ from vaultmem.text.words import STOP_WORDS, stem
 
 MARGIN = 4.5  # how far below the best score a passage may lie
 _LEADERS = 5
+_FIRM = 4.3  # standard deviations of the model's cosines between unrelated words
+_LEAST_WEIGHT = 0.3  # words that weigh less than this together say next to nothing
+_QUESTION_WORDS = ("what", "where", "who", "when", "which")
 _PLEASANTRIES = """
     afternoon agree ahead alright amazing anything anyway appreciate awesome bad bye cheers continue cool course day
     dear everything evening excellent exactly fine funny glad go good goodbye goodnight great haha happy hear hello
@@ -31,18 +33,21 @@ _ORDERS = frozenset(
 
 def relevant(ranking: Ranking) -> Array:
     """The candidates that earn a place in a prompt, best first; often none."""
-    candidates, order = ranking.candidates, ranking.order
+    candidates = ranking.candidates
     # A turn can answer in other words than it was asked in. Anything else must show a word of its own.
-    has_word = _firm(candidates, candidates.matches[0]) @ _weights(candidates.query) > 0.3
-    stands = has_word | (candidates.snapshot["passage.speaker"][candidates.rows] > 0)
+    matched = _firm(candidates, candidates.matches[0]) @ _term_weights(candidates.query)
+    is_eligible = (matched > _LEAST_WEIGHT) | candidates.is_turn
     # A note that bears the query as its title leads by far, and must not push the rest out.
-    untitled = ranking.scores - sum(WEIGHTS[name] * ranking.signals[name] for name in ("title", "whole title"))
-    earned = np.zeros(len(stands), bool)
+    from_title = sum(WEIGHTS[name] * ranking.signals[name] for name in ("title", "whole title"))
+    without_title = ranking.scores - from_title
+
+    has_place = np.zeros(len(candidates.rows), bool)
     for are_memories in (True, False):
-        found, own = evidence(ranking, are_memories), candidates.is_memory == are_memories
-        if found and sum(EVIDENCE[name] * value for name, value in found.items()) > 0:
-            earned |= own & stands & (ranking.scores >= untitled[own].max() - MARGIN)
-    chosen: Array = order[earned[order]]
+        if _is_convincing(evidence(ranking, are_memories)):
+            is_of_kind = candidates.is_memory == are_memories
+            lowest_score = without_title[is_of_kind].max() - MARGIN
+            has_place |= is_of_kind & is_eligible & (ranking.scores >= lowest_score)
+    chosen: Array = ranking.order[has_place[ranking.order]]
     return chosen
 
 
@@ -51,41 +56,77 @@ def evidence(ranking: Ranking, are_memories: bool) -> dict[str, float] | None:
 
     Memories and notes are judged apart: one word shared with one of thirty memories says more than with 10,000 notes.
     """
-    candidates, order = ranking.candidates, ranking.order
-    snapshot, query, weights = candidates.snapshot, candidates.query, _weights(candidates.query)
-    leaders = order[candidates.is_memory[order] == are_memories][:_LEADERS]
-    matched = _firm(candidates, candidates.matches[0][leaders]) @ weights
-    if not (weights.any() and len(leaders)) or not (matched.any() or (query.speakers and not are_memories)):
+    candidates = ranking.candidates
+    query = candidates.query
+    weights = _term_weights(query)
+    is_of_kind = candidates.is_memory[ranking.order] == are_memories
+    leaders = ranking.order[is_of_kind][:_LEADERS]
+    if not weights.any() or not len(leaders):
         return None
-    memories = len(snapshot.notes_with("memory"))
-    size = math.log((memories if are_memories else snapshot.statistics["passage"][0] - memories) + 3) / 5
-    covered = float((_firm(candidates, candidates.window[leaders]) @ weights).max() / weights.sum())
-    lengths = snapshot["passage.length"][candidates.rows[leaders]]
-    is_order = not _ORDERS.isdisjoint(query.words[:3]) or query.says("please", "this", "it", "again", "can you")
+    matched = _firm(candidates, candidates.matches[0][leaders]) @ weights
+    names_speaker = bool(query.speakers) and not are_memories
+    if not matched.any() and not names_speaker:
+        return None
+
+    total_weight = weights.sum()
+    known_weight = weights[[term.is_known for term in query.terms]].sum()
+    matched_nearby = _firm(candidates, candidates.window[leaders]) @ weights
+    covered = float(matched_nearby.max() / total_weight)
+    lengths = candidates.snapshot["passage.length"][candidates.rows[leaders]]
+    densities = matched / np.sqrt(lengths + 4)
+    size = _vault_size(candidates, are_memories)
     return {
         "always": 1,
         "matched": min(float(matched.max()), 1),
-        "density": min(float((matched / np.sqrt(lengths + 4)).max()), 0.8),
-        "query length": size * math.log1p(weights.sum()),
-        "among notes": not are_memories,
-        "names a speaker": bool(query.speakers and not are_memories) * math.sqrt(covered),
+        "density": min(float(densities.max()), 0.8),
+        "query length": size * math.log1p(total_weight),
+        "among notes": 0 if are_memories else 1,
+        "names a speaker": math.sqrt(covered) if names_speaker else 0,
         "vault size": size,
-        "known words": size * float(weights[[term.is_known for term in query.terms]].sum() / weights.sum()),
+        "known words": size * float(known_weight / total_weight),
         "covered": covered,
-        "short order": size * (is_order and len(query.terms) <= 5),  # as "fix it", about something that is at hand
+        "short order": size if _is_short_order(query) else 0,
     }
 
 
-def _weights(query: Query) -> Array:
-    """Small talk counts for nothing. But "where do I work" and "what is my name" have no other word to go by."""
-    weights = np.array(
-        [0 if term.word in STOP_WORDS or stem(term.word) in _SMALL_TALK else term.weight for term in query.terms], float
-    )
-    if weights.sum() < 0.3 and query.is_about_user and query.words[0] in ("what", "where", "who", "when", "which"):
-        return np.array([term.word not in STOP_WORDS for term in query.terms], float)
+def _is_convincing(found: dict[str, float] | None) -> bool:
+    if not found:
+        return False
+    log_odds = sum(EVIDENCE[name] * value for name, value in found.items())
+    return log_odds > 0
+
+
+def _vault_size(candidates: Candidates, are_memories: bool) -> float:
+    """How many memories there are, or how many other passages, on a log scale."""
+    memories = len(candidates.snapshot.notes_with("memory"))
+    passages = candidates.snapshot.statistics["passage"].rows
+    count = memories if are_memories else passages - memories
+    return math.log(count + 3) / 5
+
+
+def _is_short_order(query: Query) -> bool:
+    """As "fix it" is, which speaks of something that is at hand."""
+    if len(query.terms) > 5:
+        return False
+    return not _ORDERS.isdisjoint(query.words[:3]) or query.says("please", "this", "it", "again", "can you")
+
+
+def _term_weights(query: Query) -> Array:
+    """Each term's weight, or 0 for small talk."""
+    weights = np.array([0 if _is_small_talk(term) else term.weight for term in query.terms], float)
+    # But "where do I work" and "what is my name" have no other word to go by.
+    if weights.sum() < _LEAST_WEIGHT and query.is_about_user and query.words[0] in _QUESTION_WORDS:
+        return np.array([0 if term.word in STOP_WORDS else 1 for term in query.terms], float)
     return weights
 
 
+def _is_small_talk(term: Term) -> bool:
+    return term.word in STOP_WORDS or stem(term.word) in _SMALL_TALK
+
+
 def _firm(candidates: Candidates, matches: Array) -> Array:
+    """The matches, with 0 for those that chance could give."""
     model = candidates.snapshot.model
-    return np.where(matches > chance(model, 4.3), matches, 0) if model else matches
+    if not model:
+        return matches
+    return np.where(matches > model.chance_cosine(_FIRM), matches, 0)

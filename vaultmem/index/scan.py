@@ -2,6 +2,8 @@
 
 import os
 import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -20,16 +22,11 @@ class Scan(NamedTuple):
 
 
 def scan(root: Path, excluded: Patterns) -> Scan:
-    found = Scan({}, [""], [], [])
-    for folder in found.folders:
+    found = Scan(stamps={}, folders=[""], skipped=[], unlisted=[])
+    for folder in found.folders:  # the list grows as folders are met
         try:
-            # Through an open folder, each stat resolves one name instead of a whole path.
-            handle = os.open(f"{root}/{folder}", os.O_RDONLY) if _OPENS_FOLDERS else f"{root}/{folder}"
-            try:
-                _scan_folder(root, folder, handle, excluded, found)
-            finally:
-                if isinstance(handle, int):
-                    os.close(handle)
+            with _entries(f"{root}/{folder}") as entries:
+                _add_entries(found, root, folder, entries, excluded)
         except FileNotFoundError:
             continue
         except OSError as error:
@@ -38,8 +35,13 @@ def scan(root: Path, excluded: Patterns) -> Scan:
     return found
 
 
+def is_hidden(path: str) -> bool:
+    """Whether the name of the file, or of a folder above it, starts with a dot."""
+    return "/." in f"/{path}"
+
+
 def is_note_path(path: str, excluded: Patterns) -> bool:
-    return path.lower().endswith(ENDINGS) and "/." not in f"/{path}" and not excluded.match(path)
+    return path.lower().endswith(ENDINGS) and not is_hidden(path) and not excluded.match(path)
 
 
 def stamp_of(root: Path, path: str, excluded: Patterns) -> int | None:
@@ -50,31 +52,54 @@ def stamp_of(root: Path, path: str, excluded: Patterns) -> int | None:
         status = os.lstat(root / path)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return _stamp(path, status) if stat.S_ISREG(status.st_mode) else None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return _stamp(path, status)
 
 
-def _scan_folder(root: Path, folder: str, handle: int | str, excluded: Patterns, found: Scan) -> None:
-    stamps, has_exclusions = found.stamps, bool(excluded)
-    with os.scandir(handle) as entries:
-        for entry in entries:
-            name = entry.name
-            path = folder + name
-            if name[0] == "." or (has_exclusions and excluded.match(path)):
+@contextmanager
+def _entries(folder: str) -> Iterator[Iterable[os.DirEntry[str]]]:
+    """What a folder holds. It is kept open where the system allows, so that a stat resolves one name and no path."""
+    if not _OPENS_FOLDERS:
+        with os.scandir(folder) as entries:
+            yield entries
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with os.scandir(descriptor) as entries:
+            yield entries
+    finally:
+        os.close(descriptor)
+
+
+def _add_entries(found: Scan, root: Path, folder: str, entries: Iterable[os.DirEntry[str]], excluded: Patterns) -> None:
+    """Every query runs this loop over every file, so its steps are written out in place."""
+    stamps = found.stamps
+    has_exclusions = bool(excluded)
+    for entry in entries:
+        name = entry.name
+        path = folder + name
+        if name[0] == "." or (has_exclusions and excluded.match(path)):
+            continue
+        if entry.is_file(follow_symlinks=False):
+            if not name.lower().endswith(ENDINGS):
                 continue
-            if entry.is_file(follow_symlinks=False):
-                if name.lower().endswith(ENDINGS):
-                    try:
-                        stamps[path] = _stamp(path, entry.stat(follow_symlinks=False))
-                    except FileNotFoundError:
-                        continue
-                    except OSError as error:
-                        found.skipped.append(f"{path} cannot be read ({error.strerror}).")
-                        found.unlisted.append(path)
-            elif entry.is_dir(follow_symlinks=False):
-                if name != "node_modules":
-                    found.folders.append(f"{path}/")
-            elif entry.is_symlink() and not Path(os.path.realpath(root / path)).is_relative_to(root):
-                found.skipped.append(f"{path} is a link that leads out of the vault, and is not followed.")
+            try:
+                stamps[path] = _stamp(path, entry.stat(follow_symlinks=False))
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                found.skipped.append(f"{path} cannot be read ({error.strerror}).")
+                found.unlisted.append(path)
+        elif entry.is_dir(follow_symlinks=False):
+            if name != "node_modules":
+                found.folders.append(f"{path}/")
+        elif entry.is_symlink() and _leads_out(root, path):
+            found.skipped.append(f"{path} is a link that leads out of the vault, and is not followed.")
+
+
+def _leads_out(root: Path, link: str) -> bool:
+    return not Path(os.path.realpath(root / link)).is_relative_to(root)
 
 
 def _stamp(path: str, status: os.stat_result) -> int:

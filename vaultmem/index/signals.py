@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from vaultmem.arrays import Array, distinct, locate, members, runs, unit
-from vaultmem.index.background import chance, usual_norm
-from vaultmem.index.candidates import Keywords, nearness, neighbours, scaled
+from vaultmem.arrays import Array, distinct, is_among, members, runs, unit
+from vaultmem.index.candidates import nearness, neighbours, scaled
 from vaultmem.index.columns import Trait
+from vaultmem.index.keywords import Keywords
 from vaultmem.index.matching import term_matches
 from vaultmem.index.query import Query
 from vaultmem.index.snapshot import Snapshot
@@ -17,68 +17,86 @@ Signals = dict[str, Array]
 
 _WINDOW = {0: 1.0, -1: 0.85, 1: 0.7, -2: 0.7}  # how much a word counts, by how many passages away it stands
 _HEAD = 0.8  # and in the note's properties or headings
+_RELATED = 3.5  # standard deviations of the model's cosines between unrelated words
+_MOST_PAIRS = 3
+
+_ASKS_WHEN = ("when", "which year", "which month")
+_ASKS_HOW_LONG = ("how long", "ago", "how many days", "how many weeks", "how many months")
+_ASKS_FOR_LATEST = ("now", "current", "currently", "latest", "recent", "still")
+_ASKS_FOR_NAME = ("where", "who", "which", "name", "names")
 
 
 class Candidates:
+    """Every array has a row for each candidate. `matches` and `window` have a column for each term."""
+
     def __init__(self, snapshot: Snapshot, query: Query, keywords: Keywords, rows: Array) -> None:
-        self.snapshot, self.query, self.keywords, self.rows = snapshot, query, keywords, rows
-        self.notes, self.traits = snapshot.note_of[rows], snapshot["passage.traits"][rows]
-        self.is_memory = locate(self.notes, snapshot.notes_with("memory"))[1]
-        self.weights = keywords.weights / keywords.weights.sum()
+        self.snapshot = snapshot
+        self.query = query
+        self.keywords = keywords
+        self.rows = rows
+        self.notes = snapshot.note_of[rows]
+        self.traits = snapshot["passage.traits"][rows]
+        self.is_memory = is_among(self.notes, snapshot.notes_with("memory"))
+        self.is_turn = snapshot["passage.speaker"][rows] > 0
+        self.weights = keywords.weights / keywords.weights.sum()  # each term's share of the query
+
+        # By step: the passage so far from each candidate, and how well it matches each term.
         self.around = {step: neighbours(snapshot, rows, step) for step in _WINDOW}
         nearby = distinct(*self.around.values())
         matches = term_matches(snapshot, query, nearby)
-        # A row for each candidate and a column for each term, by step.
         self.matches = {step: matches[nearby.searchsorted(others)] for step, others in self.around.items()}
-        in_head = np.array([locate(self.notes, term.notes)[1] for term in query.terms]).T
-        shares = [share * self.matches[step] for step, share in _WINDOW.items()]
-        self.window: Array = np.max([*shares, _HEAD * in_head], axis=0)
+        self.window = self._best_matches_nearby()
 
     def signals(self) -> Signals:
-        found = self._wording() | self._meaning() | self._speakers() | self._time() | self._details()
-        # A first guess at the leaders, which the last signals build on.
-        guess = 4 * found["close words"] + 3 * found["note keywords"] + 1.5 * found["keywords"] + 5 * found["meaning"]
-        guess = (
-            guess
-            + 3 * found["note meaning"]
-            - 3 * (found["other speaker"] | found["assistant"])
-            - 8 * found["only links"]
-        )
-        return found | self._against_leaders(guess + 1e-6 * self.snapshot["passage.tie"][self.rows])
+        signals = self._wording() | self._meaning() | self._speakers() | self._time() | self._details()
+        return signals | self._against_leaders(self._first_guess(signals))
 
     def are_related(self) -> Array:
         """Whether each shares a word or a date with the query, or something closer to one than chance would give."""
-        model, query = self.snapshot.model, self.query
+        model = self.snapshot.model
         related: Array = self.keywords.notes[self.notes] > 0
         if model:
-            related |= self.window.max(axis=1) > chance(model, 3.5)
-        if query.days:
-            related |= nearness(self.snapshot, query.days, self.rows).max(axis=0) > 0.5
+            related |= self.window.max(axis=1) > model.chance_cosine(_RELATED)
+        if self.query.days:
+            related |= nearness(self.snapshot, self.query.days, self.rows).max(axis=0) > 0.5
         return related
+
+    def _best_matches_nearby(self) -> Array:
+        """Each term's best match in or near each candidate."""
+        discounted = [share * self.matches[step] for step, share in _WINDOW.items()]
+        is_in_head = np.array([is_among(self.notes, term.notes) for term in self.query.terms]).T
+        discounted.append(np.where(is_in_head, _HEAD, 0))
+        best: Array = np.max(discounted, axis=0)
+        return best
 
     def _wording(self) -> Signals:
         before = self.around[-1]
-        is_reply = (before != self.rows) & (self.snapshot["passage.traits"][before] & Trait.QUESTION > 0)
+        is_question = self.snapshot["passage.traits"][before] & Trait.QUESTION > 0
+        is_reply = is_question & (before != self.rows)
         return {
             "keywords": scaled(self.keywords.passages[self.rows]),
             "note keywords": scaled(self.keywords.notes[self.notes]),
             "word order": self._shared_pairs(),
             "close words": scaled(self.window @ self.weights),
-            "answers it": is_reply * (self.matches[-1] @ self.weights),
+            "answers it": np.where(is_reply, self.matches[-1] @ self.weights, 0),
             "keywords before": scaled(self.keywords.passages[before]),
         }
 
     def _shared_pairs(self) -> Array:
-        """How many of the query's pairs of tokens each holds, up to three. A pair of common ones does not count."""
-        model, asked = self.snapshot.model, self.query.tokens
+        """From 0 to 1, how many of the query's pairs of tokens each holds. A pair of common ones does not count."""
+        model = self.snapshot.model
+        asked = self.query.tokens
         if not model or asked is None:
             return np.zeros(len(self.rows))
+        is_rare = model.token_norms[asked] > 0.6 * model.usual_norm
+        wanted = _pairs(asked)[is_rare[:-1] | is_rare[1:]]
+
         held = self.snapshot.take_ragged("passage.tokens", self.rows)
-        is_rare = model.token_norms[asked] > 0.6 * usual_norm(model)
-        wanted, pairs = (tokens[:-1].astype(np.int64) * 1_000_003 + tokens[1:] for tokens in (asked, held.values))
-        places = members(pairs, np.sort(wanted[is_rare[:-1] | is_rare[1:]]))
-        places = places[held.rows_of(places) == held.rows_of(places + 1)]
-        return np.minimum(np.bincount(held.rows_of(places), minlength=len(self.rows)), 3) / 3
+        positions = members(_pairs(held.values), np.sort(wanted))
+        holders = held.rows_of(positions)
+        is_in_one_passage = holders == held.rows_of(positions + 1)
+        counts = np.bincount(holders[is_in_one_passage], minlength=len(self.rows))
+        return np.minimum(counts, _MOST_PAIRS) / _MOST_PAIRS
 
     def _meaning(self) -> Signals:
         """Cosines after what all candidates share is taken away, which also evens out the scales of models."""
@@ -86,59 +104,66 @@ class Candidates:
         if self.query.vector is not None:
             vectors = unit(self.snapshot.take("passage.vector", self.rows)).astype(float)
             shared = vectors.sum(axis=0) / (len(vectors) + 10)  # a few candidates share nothing but the answer
-            cosines = (unit(vectors - shared) @ unit(self.query.vector - shared)).astype(float).round(4)
+            cosines = unit(vectors - shared) @ unit(self.query.vector - shared)
+            cosines = cosines.astype(float).round(4)
         return {"meaning": cosines, "note meaning": self._best_in_note(cosines)}
 
     def _speakers(self) -> Signals:
-        query, is_other = self.query, np.zeros(len(self.rows), bool)
+        query = self.query
+        is_other = np.zeros(len(self.rows), bool)
         if query.speaking_notes is not None:
-            is_named = locate(self.snapshot["passage.speaker"][self.rows], np.array(query.speakers, np.uint64))[1]
+            speakers = self.snapshot["passage.speaker"][self.rows]
+            is_named = is_among(speakers, np.array(query.speakers, np.uint64))
             is_other = query.speaking_notes[self.notes] & ~is_named
         is_assistant = self._has(Trait.ASSISTANT) & ~is_other
-        return {
-            "other speaker": is_other,
-            "assistant": is_assistant & query.is_about_user,
-        }
+        return {"other speaker": is_other, "assistant": is_assistant & query.is_about_user}
 
     def _time(self) -> Signals:
-        snapshot, query = self.snapshot, self.query
-        written, named = nearness(snapshot, query.days, self.rows) if query.days else np.zeros((2, len(self.rows)))
-        days = snapshot["passage.day"][self.rows]
+        query = self.query
+        if query.days:
+            written_then, speaks_of_then = nearness(self.snapshot, query.days, self.rows)
+        else:
+            written_then = np.zeros(len(self.rows))
+            speaks_of_then = np.zeros(len(self.rows))
+        names_a_day = self.snapshot["passage.named_first"][self.rows] > 0
+        days = self.snapshot["passage.day"][self.rows]
         recency = (days - days.min()) / max(int(np.ptp(days)), 1)
-        asks_when = query.says(
-            "when", "how long", "ago", "how many days", "how many weeks", "how many months", "which year", "which month"
-        )
+        recency_share = 1 if query.says(*_ASKS_FOR_LATEST) else 0.05
         return {
-            "written then": written,
-            "speaks of then": named,
-            "says when": (snapshot["passage.named_first"][self.rows] > 0) & asks_when,
-            "newer": recency * (1 if query.says("now", "current", "currently", "latest", "recent", "still") else 0.05),
+            "written then": written_then,
+            "speaks of then": speaks_of_then,
+            "says when": names_a_day & query.says(*_ASKS_WHEN, *_ASKS_HOW_LONG),
+            "newer": recency * recency_share,
         }
 
     def _details(self) -> Signals:
-        """What tells a chat's substance from its chatter counts both ways, so that a chat gains nothing on a note."""
-        asks_for_name = self.query.says("where", "who", "which", "name", "names") or self._asks_for_several()
-        is_turn = self.snapshot["passage.speaker"][self.rows] > 0
-        substance = {
-            "early in chat": 1 / (1 + (self.rows - self.snapshot.first_passage[self.notes]) / 3),
-            "has a number": self._has(Trait.NUMBER),
-            "own experience": self._has(Trait.EXPERIENCE),
-        }
-        return {name: is_turn * (values - 0.5) for name, values in substance.items()} | {
+        asks_for_name = self.query.says(*_ASKS_FOR_NAME) or self._asks_for_several()
+        return {
+            "early in chat": self._among_turns(1 / (1 + self._places_in_note() / 3)),
+            "has a number": self._among_turns(self._has(Trait.NUMBER).astype(float)),
+            "own experience": self._among_turns(self._has(Trait.EXPERIENCE).astype(float)),
             "has a name": self._has(Trait.NAME) & asks_for_name,
             "only links": self._has(Trait.STUB) & ~self.is_memory,
             "only asks": self._has(Trait.QUESTION),
         }
 
+    def _first_guess(self, signals: Signals) -> Array:
+        """Rough scores, which tell the last signals who the leaders are."""
+        guess: Array = 4 * signals["close words"]
+        guess += 3 * signals["note keywords"]
+        guess += 1.5 * signals["keywords"]
+        guess += 5 * signals["meaning"]
+        guess += 3 * signals["note meaning"]
+        guess[signals["other speaker"] | signals["assistant"]] -= 3
+        guess[signals["only links"]] -= 8
+        guess += 1e-6 * self.snapshot["passage.tie"][self.rows]
+        return guess
+
     def _against_leaders(self, guess: Array) -> Signals:
-        """A note's title lifts only its best passage, so that one note does not fill the list."""
         lead = np.exp(guess - guess.max())
-        lacking = self.weights * (1.05 - lead @ self.window / lead.sum())
-        title = self.keywords.titles[self.notes] / self.keywords.weights.sum()
-        # Asked for by name, a note is best shown by its opening.
-        guess = guess + 4 * title**2 / (1 + (self.rows - self.snapshot.first_passage[self.notes]) / 2)
-        is_best = guess == self._best_in_note(guess)
-        title = np.where(self.is_memory, (self.matches[0] == 1) @ self.weights, title) * is_best  # it is its own title
+        held_by_leaders = lead @ self.window / lead.sum()
+        lacking = self.weights * (1.05 - held_by_leaders)
+        title = self._title_shares(guess)
         return {
             "what others lack": self.matches[0] @ lacking / lacking.sum(),
             "title": title**2,
@@ -146,16 +171,41 @@ class Candidates:
             "memory": self.is_memory,
         }
 
+    def _title_shares(self, guess: Array) -> Array:
+        """How much of the query its note's names hold. Only its best passage has any, or it would fill the list."""
+        in_names = self.keywords.titles[self.notes] / self.keywords.weights.sum()
+        # Asked for by name, a note is best shown by its opening.
+        guess = guess + 4 * in_names**2 / (1 + self._places_in_note() / 2)
+        is_best = guess == self._best_in_note(guess)
+        in_own_words = (self.matches[0] == 1) @ self.weights
+        shares = np.where(self.is_memory, in_own_words, in_names)  # a memory is its own title
+        return np.where(is_best, shares, 0)
+
     def _asks_for_several(self) -> bool:
-        words = self.query.words
-        return any(
-            before == "what" and word.endswith("s") and word not in STOP_WORDS for before, word in pairwise(words)
-        )
+        """As "what books" does."""
+        after_what = [word for before, word in pairwise(self.query.words) if before == "what"]
+        return any(word.endswith("s") and word not in STOP_WORDS for word in after_what)
+
+    def _among_turns(self, substance: Array) -> Array:
+        """A measure from 0 to 1, centred on 0 for turns and 0 for the rest, so that a chat gains nothing on a note."""
+        return np.where(self.is_turn, substance - 0.5, 0)
 
     def _has(self, trait: int) -> Array:
         return self.traits & trait > 0
 
+    def _places_in_note(self) -> Array:
+        """How many passages of its note stand before each."""
+        places: Array = self.rows - self.snapshot.first_passage[self.notes]
+        return places
+
     def _best_in_note(self, values: Array) -> Array:
+        """For each candidate, the highest value of any candidate from its note."""
         notes, starts = runs(self.notes)
-        spread: Array = np.maximum.reduceat(values, starts)[notes.searchsorted(self.notes)]
-        return spread
+        highest: Array = np.maximum.reduceat(values, starts)
+        return highest[notes.searchsorted(self.notes)]
+
+
+def _pairs(tokens: Array) -> Array:
+    """One number for each token together with the next."""
+    pairs: Array = tokens[:-1].astype(np.int64) * 1_000_003 + tokens[1:]
+    return pairs

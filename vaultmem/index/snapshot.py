@@ -5,16 +5,23 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vaultmem.arrays import Array, Ragged, distinct, edges_of
 from vaultmem.index.columns import NOTE_COLUMNS, PASSAGE_COLUMNS, Readers, key_term
-from vaultmem.index.segment import Segment
+from vaultmem.index.segment import Part, ScoredPostings, Segment
 from vaultmem.models.static.model import Model
 
 NO_ROWS = np.zeros(0, np.int64)
+
+
+class Statistics(NamedTuple):
+    """Of the live rows of a table."""
+
+    rows: int
+    mean_length: float  # in terms
 
 
 class Snapshot:
@@ -23,12 +30,14 @@ class Snapshot:
     It is the owner's unless it is `for_others`. The rows that are for the other side count as dead.
     """
 
-    def __init__(self, parts: list[tuple[Segment, Array]], model: Model | None, *, is_owners: bool = True) -> None:
-        self.parts, self.model = parts, model
-        self.segments = [segment for segment, _ in parts]
+    def __init__(self, parts: list[Part], model: Model | None, *, is_owners: bool = True) -> None:
+        self.parts = parts
+        self.model = model
+        self.segments = [part.segment for part in parts]
+        self.live = _joined([_live_rows(part, is_owners) for part in parts], bool)
         self._is_owners = is_owners
-        self.live = np.concatenate([np.zeros(0, bool), *(_live_rows(*part, is_owners) for part in parts)])
-        self._has_hidden = False
+        self._has_hidden_passages = False
+        # By table: the first row of each segment, and one past the last row.
         self._edges: dict[str, list[int]] = {
             "note": edges_of([segment.note_count for segment in self.segments]).tolist(),
             "passage": edges_of([segment.passage_count for segment in self.segments]).tolist(),
@@ -39,8 +48,10 @@ class Snapshot:
         """A whole column of numbers."""
         if name not in self._columns:
             arrays = [segment.array(name) for segment in self.segments]
-            empty = np.zeros(0, (NOTE_COLUMNS | PASSAGE_COLUMNS).get(name))
-            self._columns[name] = np.concatenate(arrays) if len(arrays) > 1 else next(iter(arrays), empty)
+            if len(arrays) == 1:
+                self._columns[name] = arrays[0]  # not copied
+            else:
+                self._columns[name] = _joined(arrays, (NOTE_COLUMNS | PASSAGE_COLUMNS).get(name))
         return self._columns[name]
 
     @cached_property
@@ -53,16 +64,18 @@ class Snapshot:
     def without(self, passages: Array) -> "Snapshot":
         """The same, but some passages have no words, so they lend none to their note or their neighbours."""
         rest = copy(self)
-        rest.live_passages, rest._has_hidden = self.live_passages & ~passages, True
+        rest.live_passages = self.live_passages & ~passages
+        rest._has_hidden_passages = True
         return rest
 
     @cached_property
     def first_passage(self) -> Array:
-        """For each note, and one past the last."""
+        """The row of each note's first passage, and one past the last passage."""
         return edges_of(self["note.passages"])
 
     @cached_property
     def note_of(self) -> Array:
+        """The row of each passage's note."""
         return np.repeat(np.arange(len(self.live), dtype=np.int32), self["note.passages"])
 
     @cached_property
@@ -70,53 +83,68 @@ class Snapshot:
         return self.passages_of(self.live)
 
     def passages_of(self, note_mask: Array) -> Array:
+        """A mask of the passages of some notes."""
         return np.repeat(note_mask, self["note.passages"])
 
     @cached_property
-    def lengths(self) -> dict[str, Array]:
-        """In terms. A note's is that of its passages and its names together."""
-        running = edges_of(self["passage.length"])[self.first_passage]
-        return {"passage": self["passage.length"], "note": np.diff(running) + self["note.length"]}
+    def note_lengths(self) -> Array:
+        """The number of terms in each note: in its passages, and in its names, labels and headings."""
+        terms_before = edges_of(self["passage.length"])[self.first_passage]
+        lengths: Array = np.diff(terms_before) + self["note.length"]
+        return lengths
 
     @cached_property
-    def statistics(self) -> dict[str, tuple[int, float]]:
-        """How many live rows each table has, and their mean length."""
-        notes, passages = int(self.live.sum()), int(self["note.passages"][self.live].sum())
-        total, names = int(self.lengths["note"][self.live].sum()), int(self["note.length"][self.live].sum())
+    def statistics(self) -> dict[str, Statistics]:
+        """For "note" and for "passage"."""
+        notes = int(self.live.sum())
+        passages = int(self["note.passages"][self.live].sum())
+        all_terms = int(self.note_lengths[self.live].sum())
+        passage_terms = all_terms - int(self["note.length"][self.live].sum())
         return {
-            "note": (notes, max(total, 1) / max(notes, 1)),
-            "passage": (passages, max(total - names, 1) / max(passages, 1)),
+            "note": Statistics(notes, max(all_terms, 1) / max(notes, 1)),
+            "passage": Statistics(passages, max(passage_terms, 1) / max(passages, 1)),
         }
 
     def postings(self, table: str, term: int) -> tuple[Array, Array]:
         """The live rows that hold a term, in order, and how often each does."""
-        found = [segment.postings(table, np.uint64(term)) for segment in self.segments]
-        rows = np.concatenate(
-            [NO_ROWS, *(own + first for (own, _), first in zip(found, self._edges[table], strict=False))]
-        )
-        counts = np.concatenate([NO_ROWS, *(own for _, own in found)])
-        live = (self.live if table == "note" else self.live_passages)[rows]
-        return rows[live], counts[live]
+        found = [segment.postings(table, term) for segment in self.segments]
+        rows = self._numbered_through(table, [rows for rows, _ in found])
+        counts = _joined([counts for _, counts in found], np.int64)
+        live = self.live if table == "note" else self.live_passages
+        is_live = live[rows]
+        return rows[is_live], counts[is_live]
+
+    def scored_postings(self, term: int) -> ScoredPostings:
+        """The live passages that hold a term."""
+        found = [segment.scored_postings(term) for segment in self.segments]
+        rows = self._numbered_through("passage", [postings.rows for postings in found])
+        counts = _joined([postings.counts for postings in found], np.int64)
+        strengths = _joined([postings.strengths for postings in found], np.float32)
+        return ScoredPostings(rows, counts, strengths).keep(self.live_passages[rows])
 
     def notes_with(self, key: str) -> Array:
-        return self.postings("note", key_term(key))[0]
+        """The rows of the live notes that have a key, in order."""
+        rows, _ = self.postings("note", key_term(key))
+        return rows
+
+    def notes_with_any(self, keys: Iterable[str]) -> Array:
+        return distinct(NO_ROWS, *map(self.notes_with, keys))
 
     def mask(self, *keys: str) -> Array:
-        """The notes that have any of the keys."""
+        """A mask of the notes that have any of the keys."""
         mask = np.zeros(len(self.live), bool)
         for key in keys:
             mask[self.notes_with(key)] = True
         return mask
 
-    def notes_with_any(self, keys: Iterable[str]) -> Array:
-        return distinct(NO_ROWS, *map(self.notes_with, keys))
-
     def text(self, name: str, row: int) -> str:
-        edges = self._edges[name.partition(".")[0]]
-        at = bisect_right(edges, row) - 1
-        return self.segments[at].ragged(name).text(row - edges[at])
+        """One row of a column of texts."""
+        edges = self._edges_for(name)
+        number = bisect_right(edges, row) - 1
+        return self.segments[number].ragged(name).text(row - edges[number])
 
     def path(self, note: int) -> str:
+        """As this snapshot's readers may see it."""
         if not self._is_owners and self["note.readers"][note] == Readers.OTHERS:
             return str(self.record(note)["path"])
         return self.text("note.path", note)
@@ -130,26 +158,44 @@ class Snapshot:
         return np.concatenate([segment.array(name)[own] for segment, own in self._by_segment(name, rows)])
 
     def take_ragged(self, name: str, rows: Array) -> Ragged:
+        """Some rows, given in order, of a ragged column. Those of hidden passages are empty."""
         taken = Ragged.join([segment.ragged(name).take(own) for segment, own in self._by_segment(name, rows)])
-        if self._has_hidden and name.startswith("passage."):
-            is_live = self.live_passages[rows]
-            return Ragged(taken.keep(is_live).values, edges_of(np.where(is_live, taken.lengths, 0)))
-        return taken
+        if not (self._has_hidden_passages and name.startswith("passage.")):
+            return taken
+        is_live = self.live_passages[rows]
+        lengths = np.where(is_live, taken.lengths, 0)
+        return Ragged(taken.keep(is_live).values, edges_of(lengths))
 
-    def _by_segment(self, name: str, rows: Array) -> Iterator[tuple[Segment, Array]]:
-        edges = self._edges[name.partition(".")[0]]
+    def _edges_for(self, column: str) -> list[int]:
+        table, _, _ = column.partition(".")
+        return self._edges[table]
+
+    def _numbered_through(self, table: str, rows_by_segment: list[Array]) -> Array:
+        """The snapshot's numbers for rows that each segment has numbered from 0."""
+        starts = self._edges[table][:-1]
+        return _joined([rows + start for rows, start in zip(rows_by_segment, starts, strict=True)], np.int64)
+
+    def _by_segment(self, column: str, rows: Array) -> Iterator[tuple[Segment, Array]]:
+        """Each segment, with its own numbers for those of the rows that lie in it."""
+        edges = self._edges_for(column)
         cuts = rows.searchsorted(edges)
-        for at, segment in enumerate(self.segments):
-            yield segment, rows[cuts[at] : cuts[at + 1]] - edges[at]
+        for number, segment in enumerate(self.segments):
+            yield segment, rows[cuts[number] : cuts[number + 1]] - edges[number]
 
 
-def _live_rows(segment: Segment, live: Array, is_owners: bool) -> Array:
-    """`live` has a value for each row of the segment, or for each file. A file's rows live and die together."""
-    readers = segment.array("note.readers")
+def _joined(arrays: list[Array], dtype: Any) -> Array:
+    """The arrays end to end. There may be none."""
+    return np.concatenate([np.zeros(0, dtype), *arrays])
+
+
+def _live_rows(part: Part, is_owners: bool) -> Array:
+    """A mask of the rows that are live and are meant for this side. A file's rows live and die with its first."""
+    readers = part.segment.array("note.readers")
     if not readers.any():
-        return live
-    is_first = readers != Readers.OTHERS
-    files = live[is_first] if len(live) == len(readers) else live
-    is_theirs = is_first if is_owners else readers != Readers.OWNER
-    rows: Array = files[is_first.cumsum() - 1] & is_theirs
-    return rows
+        return part.live
+    is_first_of_file = readers != Readers.OTHERS
+    live_files = part.live[is_first_of_file]
+    file_of_row = is_first_of_file.cumsum() - 1
+    other_side = Readers.OTHERS if is_owners else Readers.OWNER
+    live: Array = live_files[file_of_row] & (readers != other_side)
+    return live

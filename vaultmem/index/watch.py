@@ -4,9 +4,10 @@ import os
 import sys
 from pathlib import Path
 
-from vaultmem.index.scan import ENDINGS
+from vaultmem.index.scan import ENDINGS, is_hidden
 
 MOST_EVENTS = 1000  # past this the kernel's queue may have overflowed
+_MOST_WAITS = 500  # of a millisecond each, for the cookie's event
 # Only these report every change. A network or virtual machine's file system does not.
 _LOCAL_FILE_SYSTEMS = {"btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"}
 
@@ -17,7 +18,10 @@ class Watcher:
     def __init__(self, root: Path, folders: list[str], cache: Path) -> None:
         import watchfiles
 
-        self._root, self._cache, self._folders, self._process = root, cache, set(folders), os.getpid()
+        self._root = root
+        self._cache = cache
+        self._folders = set(folders)
+        self._process = os.getpid()
         self._events = watchfiles.watch(
             cache,
             *(root / folder for folder in folders),
@@ -29,12 +33,15 @@ class Watcher:
             rust_timeout=1,
             yield_on_timeout=True,
         )
-        next(self._events)
+        next(self._events)  # the first step sets the watches
 
     @classmethod
     def start(cls, root: Path, folders: list[str], cache: Path) -> "Watcher | None":
+        """None where a watcher cannot be had, or would miss changes."""
         try:
-            return cls(root, folders, cache) if sys.platform == "linux" and _is_local(root) else None
+            if sys.platform == "linux" and _is_local(root):
+                return cls(root, folders, cache)
+            return None
         except (OSError, RuntimeError, UnicodeError):  # out of watches, or a folder went away
             return None
 
@@ -43,14 +50,14 @@ class Watcher:
 
     def changes(self) -> set[str] | None:
         """The notes touched since the last call, or None if only a scan can tell. The watcher is then spent."""
-        if self._process != os.getpid():
+        if self._process != os.getpid():  # a forked child does not get the events
             return None
         cookie = self._cache / f"{os.urandom(6).hex()}.cookie"
         touched: set[str] = set()
         try:
             cookie.touch()
             cookie.unlink()
-            for _ in range(500):
+            for _ in range(_MOST_WAITS):
                 touched.update(path for _, path in next(self._events))
                 if str(cookie) in touched:
                     return self._notes_among(touched)
@@ -59,15 +66,37 @@ class Watcher:
         return None
 
     def _notes_among(self, touched: set[str]) -> set[str] | None:
-        paths = {path[len(str(self._root)) + 1 :] for path in touched}
-        paths = {path for path in paths if "/." not in f"/{path}"}
-        if len(touched) > MOST_EVENTS or any(f"{p}/" in self._folders or (self._root / p).is_dir() for p in paths):
+        """Their paths in the vault. None if events may have been lost, or a folder came or went."""
+        if len(touched) > MOST_EVENTS:
             return None
-        return {path for path in paths if path.lower().endswith(ENDINGS)}
+        prefix_length = len(str(self._root)) + 1
+        notes = set()
+        for absolute in touched:
+            path = absolute[prefix_length:]
+            if is_hidden(path):
+                continue
+            if f"{path}/" in self._folders or (self._root / path).is_dir():
+                return None
+            if path.lower().endswith(ENDINGS):
+                notes.add(path)
+        return notes
 
 
 def _is_local(root: Path) -> bool:
-    mounts = [line.split()[1:3] for line in Path("/proc/mounts").read_text(errors="replace").splitlines()]
-    places = {Path(place.replace("\\040", " ")): kind for place, kind in mounts}
-    own = max(filter(root.is_relative_to, places), key=lambda place: len(place.parts), default=None)
-    return own is not None and all(k in _LOCAL_FILE_SYSTEMS for p, k in places.items() if p == own or root in p.parents)
+    """Whether the file system that holds the vault is a local one, and so is each that is mounted inside it."""
+    file_systems = _file_systems()
+    above = [place for place in file_systems if root.is_relative_to(place)]
+    if not above:
+        return False
+    own = max(above, key=lambda place: len(place.parts))
+    inside = [place for place in file_systems if root in place.parents]
+    return all(file_systems[place] in _LOCAL_FILE_SYSTEMS for place in [own, *inside])
+
+
+def _file_systems() -> dict[Path, str]:
+    """The kind of each, by its mount point."""
+    kinds = {}
+    for line in Path("/proc/mounts").read_text(errors="replace").splitlines():
+        place, kind = line.split()[1:3]
+        kinds[Path(place.replace("\\040", " "))] = kind
+    return kinds

@@ -12,70 +12,112 @@ from vaultmem.settings import DEFAULT_MODELS, user_folder
 from vaultmem.text.words import digest
 
 RETRY_SECONDS = 24 * 3600
-_FORMAT = 4
+_FORMAT = 4  # of a prepared folder
+_NETWORK_PACKAGES = ("huggingface_hub", "http")  # the hub's client, and whichever HTTP library it is built on
 
 _loaded: dict[Path, Model] = {}
 
 
 def find_model(names: list[str], *, download: bool, retry: bool = False) -> Model | None:
-    """The first of the hub ids or folders that can be had.
-
-    One that failed is tried again after a day, if the machine has no model or on `retry`; and at once if both hold.
-    """
-    folders = [_folder_for(name) for name in names]
-    has_none = not any(folder.is_dir() for folder in folders)
-    failed = False
+    """The first of the hub ids or folders that can be had."""
+    folders = [_prepared_folder(name) for name in names]
+    has_no_model = not any(folder.is_dir() for folder in folders)
+    has_failed = False
     for name, folder in zip(names, folders, strict=True):
-        if model := _load(folder):
+        model = _load(folder)
+        if model:
             return model
-        marker = folder.with_suffix(".unavailable")
-        is_old = marker.exists() and time.time() - marker.stat().st_mtime > RETRY_SECONDS
-        is_due = not marker.exists() or ((has_none or retry) if is_old else (has_none and retry))
-        if is_due and (download or _source(name)):
-            if model := _fetch(name, folder, marker):
+        may_fetch = download or _local_folder(name) is not None
+        if may_fetch and _is_worth_trying(folder, has_no_model=has_no_model, retry=retry):
+            model = _fetch(name, folder)
+            if model:
                 return model
-            failed = True
-    if failed:
+            has_failed = True
+    if has_failed:
         warn("There is no embedding model, so recall runs on keywords. `vaultmem index` tries the download again.")
     return None
 
 
-def _source(name: str) -> Path | None:
-    """The folder that a name means, or None for a hub id. No folder in a cloned vault can pose as a default model."""
+def _is_worth_trying(folder: Path, *, has_no_model: bool, retry: bool) -> bool:
+    """One that failed is tried again after a day, if the machine has no model or on `retry`; at once if both hold."""
+    failure = _failure_file(folder)
+    if not failure.exists():
+        return True
+    if time.time() - failure.stat().st_mtime > RETRY_SECONDS:
+        return has_no_model or retry
+    return has_no_model and retry
+
+
+def _failure_file(folder: Path) -> Path:
+    """An empty file whose time is that of the last failure to prepare the folder."""
+    return folder.with_suffix(".unavailable")
+
+
+def _local_folder(name: str) -> Path | None:
+    """The folder that a name means, or None for a hub id."""
     folder = Path(os.path.expanduser(name))
-    is_folder = folder.is_absolute() or name.startswith(".") or (name not in DEFAULT_MODELS and folder.is_dir())
-    return folder if is_folder else None
+    if folder.is_absolute() or name.startswith("."):
+        return folder
+    if name in DEFAULT_MODELS:
+        return None  # so no folder in a cloned vault can pose as one
+    return folder if folder.is_dir() else None
 
 
-def _folder_for(name: str) -> Path:
-    """A model in a folder gets a new place whenever its files change."""
-    files = sorted(source.glob("*.*")) if (source := _source(name)) else []
-    version = [(os.path.abspath(file), file.stat().st_size, file.stat().st_ctime_ns) for file in files if file.exists()]
-    return user_folder("cache") / "models" / f"{digest(repr((_FORMAT, name, version))):016x}"
+def _prepared_folder(name: str) -> Path:
+    """Where the prepared model is kept. One from a local folder gets a new place whenever its files change."""
+    version = []
+    local = _local_folder(name)
+    if local:
+        for file in sorted(local.glob("*.*")):
+            if file.exists():
+                status = file.stat()
+                version.append((os.path.abspath(file), status.st_size, status.st_ctime_ns))
+    identity = digest(repr((_FORMAT, name, version)))
+    return user_folder("cache") / "models" / f"{identity:016x}"
 
 
 def _load(folder: Path) -> Model | None:
-    try:
-        if folder not in _loaded:
+    """None if the folder is missing or damaged."""
+    if folder not in _loaded:
+        try:
             _loaded[folder] = Model(folder)
-    except (OSError, ValueError, KeyError, EOFError, AttributeError):
-        return None
+        except (OSError, ValueError, KeyError, EOFError, AttributeError):
+            return None
     return _loaded[folder]
 
 
-def _fetch(name: str, folder: Path, marker: Path) -> Model | None:
-    from vaultmem.models.static.preparing import prepare
+def _fetch(name: str, folder: Path) -> Model | None:
+    """The model, newly prepared in the folder. None, with a warning, if that fails."""
+    from vaultmem.models.static.preparing import PUBLISHED_FILES, prepare
 
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with locked(folder.parent / "lock"):
-            if not _load(folder):
-                prepare(name, _source(name), folder)
-            marker.unlink(missing_ok=True)
+            if not _load(folder):  # another process may have prepared it meanwhile
+                prepare(name, _published_folder(name, PUBLISHED_FILES), folder)
+            _failure_file(folder).unlink(missing_ok=True)
     except Exception as error:  # the hub, the disk and three libraries fail in many ways, and search works without them
-        is_refused = type(error).__module__.startswith(("huggingface_hub", "http"))
-        cause = "the hub cannot be reached, or does not offer it" if is_refused else str(error).partition("\n")[0]
-        warn(f"The model {name} is passed over: {cause}.")
+        warn(f"The model {name} is passed over: {_cause(error)}.")
         with suppress(OSError):
-            marker.touch()
+            _failure_file(folder).touch()
     return _load(folder)
+
+
+def _published_folder(name: str, files: list[str]) -> Path:
+    """The folder that holds a model's files as they are published. For a hub id, they are downloaded first."""
+    local = _local_folder(name)
+    if local:
+        if not local.is_dir():
+            raise FileNotFoundError("there is no such folder")
+        return local
+    from huggingface_hub import hf_hub_download
+
+    downloaded = [hf_hub_download(name, file) for file in files]
+    return Path(downloaded[-1]).parent
+
+
+def _cause(error: Exception) -> str:
+    if type(error).__module__.startswith(_NETWORK_PACKAGES):
+        return "the hub cannot be reached, or does not offer it"
+    first_line, _, _ = str(error).partition("\n")
+    return first_line

@@ -1,88 +1,93 @@
-"""The static embedding model at work: a memory-mapped token table and a tokenizer."""
+"""The static embedding model at work: model2vec's core, over a memory-mapped token table."""
 
 import json
-import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import model2vec_rs
 import numpy as np
+from model2vec_rs import StaticModel
 
-from vaultmem.arrays import Array, Ragged, locate, unit
+from vaultmem.arrays import Array, Ragged, unit
+from vaultmem.models.wordpiece import SplitTokenizer
 
-POCKET_CHARACTERS = 6000  # past this much text in one process, the whole tokenizer is the cheaper one
-PIECE_BYTES = 32
+# Where `about.json` has the frame of a split tokenizer. Under another key, every machine would fetch its model again.
+FRAME_KEY = "pocket_tokenizer"
+
+# Past this much text in one process, the whole tokenizer is cheaper than trimmed ones. Each call counts as some text.
+_MOST_TRIMMED_CHARACTERS = 6000
+_CHARACTERS_PER_CALL = 500
 
 
 class Model:
-    """Reads the folder that `model_store` prepared."""
+    """Reads the folder that `preparing.prepare` wrote."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
         about = json.loads((folder / "about.json").read_bytes())
-        if any((folder / file).stat().st_size != size for file, size in about.get("sizes", {}).items()):
-            raise ValueError(f"{folder} is damaged")
+        for file, size in about.get("sizes", {}).items():
+            if (folder / file).stat().st_size != size:
+                raise ValueError(f"{folder} is damaged")
+        self._folder = folder
         self.name: str = about["name"]
         self.fingerprint: str = about["fingerprint"]
-        self._pocket_tokenizer: dict[str, Any] | None = about["pocket_tokenizer"]
-        self._pocket_work = 0
         self.table = self._load("table")
-        self._scales = self._load("scales")
         self.token_norms = self._load("norms")
+        self._scales = self._load("scales")
+        self._tokenizer_frame: dict[str, Any] | None = about[FRAME_KEY]
+        self._characters_seen = 0
 
     def embed(self, texts: Sequence[str]) -> tuple[Array, Ragged]:
         """Each text's unit vector and token ids."""
         texts = [text.encode(errors="replace").decode() for text in texts]  # JSON and argv can carry lone surrogates
         encoder = self._encoder_for(texts)
         vectors = encoder.encode(texts, max_length=None).reshape(len(texts), self.table.shape[1])
-        return unit(vectors), Ragged(*encoder.tokenizer.tokenize(texts))
+        tokens, edges = encoder.tokenizer.tokenize(texts)
+        return unit(vectors), Ragged(tokens, edges)
 
     def cosines(self, vectors: Array, tokens: Array) -> Array:
-        """Of each of some unit vectors with each of some tokens."""
-        found: Array = (
-            vectors @ self.table[tokens].astype(np.float32).T * (self._scales[tokens] / self.token_norms[tokens])
-        )
-        return found
+        """The cosine of each of some unit vectors with each of some tokens."""
+        products = vectors @ self.table[tokens].astype(np.float32).T
+        cosines: Array = products * (self._scales[tokens] / self.token_norms[tokens])
+        return cosines
 
-    def _encoder_for(self, texts: Sequence[str]) -> model2vec_rs.StaticModel:
-        """Loading a whole tokenizer takes longer than the rest of a query. A few short texts get a pocket one."""
-        self._pocket_work += 500 + sum(map(len, texts))
-        if not self._pocket_tokenizer or self._pocket_work > POCKET_CHARACTERS:
-            return self._whole_encoder
-        model = self._pocket_tokenizer["model"]
-        model = model | {"vocab": model["vocab"] | self._pieces_in(" ".join(texts))}
-        return model2vec_rs.StaticModel.from_arrays(
-            json.dumps(self._pocket_tokenizer | {"model": model}), self.table, weights=self._scales
-        )
+    def chance_cosine(self, deviations: float) -> float:
+        """The cosine that lies so many standard deviations above the mean of unrelated words.
+
+        No two models agree on the scale of a cosine, so every threshold is set in this way.
+        """
+        mean, deviation = self._unrelated_cosines
+        return mean + deviations * deviation
 
     @cached_property
-    def _whole_encoder(self) -> model2vec_rs.StaticModel:
-        return model2vec_rs.StaticModel.from_arrays(
-            (self._folder / "tokenizer.json").read_text("utf-8"), self.table, weights=self._scales
-        )
+    def usual_norm(self) -> float:
+        """The median length of a token's vector, taken from a sample."""
+        sample = np.sort(self.token_norms[::64])
+        return float(sample[len(self.token_norms) // 128])
 
-    def _pieces_in(self, text: str) -> dict[str, int]:
-        """WordPiece can only ever choose tokens that are part of a word of the text, so the others can be left out."""
-        bare = "".join(c.lower() for c in unicodedata.normalize("NFD", text) if not _is_dropped(c))
-        parts = {
-            word[start:end]
-            for word in set(bare.split())
-            for start in range(len(word))
-            for end in range(start + 1, min(start + PIECE_BYTES, len(word)) + 1)
-        }
-        wanted = np.array([piece.encode() for part in parts for piece in (part, f"##{part}")], f"S{PIECE_BYTES}")
-        pieces = self._load("pieces")
-        places, found = locate(wanted, pieces)
-        places = places[found]
-        return dict(zip(map(bytes.decode, pieces[places]), self._load("piece_ids")[places].tolist(), strict=True))
+    @cached_property
+    def _unrelated_cosines(self) -> tuple[float, float]:
+        """The mean and standard deviation of the cosines between tokens from two parts of the vocabulary."""
+        first_start = len(self.table) // 4
+        second_start = len(self.table) * 3 // 8
+        first = unit(self.table[first_start : first_start + 64])
+        second = unit(self.table[second_start : second_start + 64])
+        cosines = first @ second.T
+        return float(cosines.mean()), float(cosines.std())
+
+    def _encoder_for(self, texts: Sequence[str]) -> StaticModel:
+        self._characters_seen += _CHARACTERS_PER_CALL + sum(map(len, texts))
+        if not self._tokenizer_frame or self._characters_seen > _MOST_TRIMMED_CHARACTERS:
+            return self._whole_encoder
+        tokenizer = SplitTokenizer(self._tokenizer_frame, self._load("pieces"), self._load("piece_ids"))
+        return self._encoder_with(tokenizer.trimmed_to(" ".join(texts)))
+
+    @cached_property
+    def _whole_encoder(self) -> StaticModel:
+        return self._encoder_with((self._folder / "tokenizer.json").read_text("utf-8"))
+
+    def _encoder_with(self, tokenizer: str) -> StaticModel:
+        return StaticModel.from_arrays(tokenizer, self.table, weights=self._scales)
 
     def _load(self, name: str) -> Array:
         return np.asarray(np.load(self._folder / f"{name}.npy", mmap_mode="r"))
-
-
-def _is_dropped(character: str) -> bool:
-    """Whether BERT's normaliser removes it: accents, control codes and the replacement mark."""
-    is_invisible = unicodedata.category(character) in ("Mn", "Cc", "Cf", "Co") and character not in "\t\n\r"
-    return is_invisible or character == "\ufffd"
