@@ -7,7 +7,7 @@ PRIVATE = "[private]"
 
 Span = tuple[int, int]
 
-# A chat's note has a zero-width space inside each of these marks, which keeps Obsidian from acting on it.
+# A chat's note has a zero-width space inside each of these, which keeps Obsidian from acting on it.
 _PRIVATE_TAG = r"(?i)<\u200b?\s*(/?)\s*private(?:\s+[\w-]+\s*=[^<>]{0,200})?\s*>"
 _COMMENT_OPENING = r"%\u200b?%|<\u200b?!--"
 _CODE_OPENING = r"(?m)^[ \t>]*(?:[-*+] |\d+[.)] )?(?P<fence>`{3,}+(?!.*`)|~{3,})|(?<![\\`])(?P<ticks>`++)"
@@ -20,8 +20,8 @@ def without_asides(text: str) -> str:
 
 
 def may_have_asides(text: str) -> bool:
-    """Whether a mark of one stands anywhere, be it in code."""
-    return _has_comment_mark(text) or bool(_tags(text))
+    """Whether a tag or a comment sign stands anywhere, be it in code."""
+    return _has_comment_sign(text) or bool(_tags(text))
 
 
 def without_private(text: str) -> str:
@@ -36,7 +36,11 @@ def private_words(text: str) -> list[str]:
 
 def private_tags(text: str) -> list[bool]:
     """For each tag in order, whether it opens a private part."""
-    return [not tag[1] for tag in _tags(text)]
+    return [_opens(tag) for tag in _tags(text)]
+
+
+def _opens(tag: re.Match[str]) -> bool:
+    return tag[1] != "/"
 
 
 def _tags(text: str) -> list[re.Match[str]]:
@@ -51,7 +55,7 @@ def _private_parts(text: str) -> list[Span]:
     opened: list[int] = []
     lone: list[tuple[int, Span]] = []
     for tag in _tags(text):
-        if not tag[1]:
+        if _opens(tag):
             opened.append(tag.start())
         elif opened:
             parts.append((opened.pop(), tag.end()))
@@ -66,25 +70,33 @@ def _private_parts(text: str) -> list[Span]:
 
 def without_code(text: str) -> str:
     """`text` with a space for each character of its code."""
-    pieces, position = [], 0
-    for opening, end in _marked(text):
-        if opening.lastgroup:
+    pieces = []
+    position = 0
+    for opening, end in _comments_and_code(text):
+        if _opens_code(opening):
             pieces += [text[position : opening.start()], " " * (end - opening.start())]
             position = end
     return "".join(pieces) + text[position:]
 
 
-def _has_comment_mark(text: str) -> bool:
+def _has_comment_sign(text: str) -> bool:
     return "%%" in text or "%\u200b%" in text or "!--" in text
 
 
 def _comments(text: str) -> Iterator[Span]:
-    if _has_comment_mark(text):
-        yield from ((opening.start(), end) for opening, end in _marked(text) if not opening.lastgroup)
+    if not _has_comment_sign(text):
+        return
+    for opening, end in _comments_and_code(text):
+        if not _opens_code(opening):
+            yield opening.start(), end
 
 
-def _marked(text: str) -> Iterator[tuple[re.Match[str], int]]:
-    """Each comment and each piece of code, by its opening mark and its end. Whichever opens first holds the other."""
+def _opens_code(opening: re.Match[str]) -> bool:
+    return bool(opening["fence"] or opening["ticks"])
+
+
+def _comments_and_code(text: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Each comment and each piece of code, by its opening and its end. Whichever opens first holds the other."""
     openings = re.compile(f"{_CODE_OPENING}|{_COMMENT_OPENING}")
     never_closed: set[str] = set()
     position = 0
@@ -120,21 +132,26 @@ def _end_of_inline_code(opening: re.Match[str]) -> int | None:
 
 def _end_of_comment(opening: re.Match[str]) -> int:
     """One that is left open runs to the end, as in Obsidian. It may speak of `%%time` without closing."""
-    mark = r"(?<! `)%\u200b?%" if opening[0].startswith("%") else "-->"
-    closing = re.compile(mark).search(opening.string, opening.end())
+    closing_sign = r"(?<! `)%\u200b?%" if opening[0].startswith("%") else "-->"
+    closing = re.compile(closing_sign).search(opening.string, opening.end())
     return closing.end() if closing else len(opening.string)
 
 
 def _cut(text: str, private: list[Span], comments: list[Span]) -> str:
+    """`text` without these spans. Their line breaks stay."""
     if not (private or comments):
         return text
-    cuts = [(start, end, PRIVATE) for start, end in private] + [(start, end, "") for start, end in comments]
-    pieces, position = [], 0
+    cuts = [(start, end, PRIVATE) for start, end in private]
+    cuts += [(start, end, "") for start, end in comments]
+    pieces = []
+    position = 0
     for start, end, stand_in in sorted(cuts):
         if start >= position:
             before = text[position:start]
             is_between_words = not stand_in and text[end : end + 1] in ("", " ", "\n", ".", ",")
-            pieces += [before.rstrip(" ") if is_between_words else before, stand_in]
+            if is_between_words:
+                before = before.rstrip(" ")
+            pieces += [before, stand_in]
         pieces.append("\n" * text.count("\n", max(start, position), end))
         position = max(position, end)
     return "".join(pieces) + text[position:]

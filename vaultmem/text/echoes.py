@@ -16,12 +16,15 @@ class Echoes:
         self._sentences: list[set[str]] = []
 
     def add(self, sentence: str, known: set[str], *telling: str) -> None:
-        """`known` has the stems that were said in the open, which give nothing away."""
-        self._rare |= stems(" ".join([*rare_words(sentence), *telling])) - known
-        if own := stems(sentence) - known:
+        """Learn a sentence. `known` has the stems said in the open, and `telling` has words that count as rare."""
+        rare = " ".join([*rare_words(sentence), *telling])
+        self._rare |= stems(rare) - known
+        own = stems(sentence) - known
+        if own:
             self._sentences.append(own)
 
     def are_in(self, text: str) -> bool:
+        """Whether a line of `text` gives one of the sentences away."""
         if not self._sentences:
             return False
         for line in map(stems, text.split("\n")):
@@ -31,6 +34,7 @@ class Echoes:
 
 
 def stems(text: str) -> set[str]:
+    """The stems of all but the stop words."""
     return set(map(stem, content_words(text)))
 
 
@@ -38,8 +42,9 @@ def rare_words(text: str) -> set[str]:
     """Names, codes and long words, which give a statement away by themselves."""
     found = set()
     for match in re.finditer(r"[^\W_]{3,}", text):
-        word, (start, end) = match[0], match.span()
-        is_name = word[0].isupper() and (start > 0 or re.match(r"['’]s| (?:is|was|has) ", text[end : end + 5]))
+        word = match[0]
+        after = text[match.end() : match.end() + 5]
+        is_name = word[0].isupper() and (match.start() > 0 or re.match(r"['’]s| (?:is|was|has) ", after))
         is_code = not (word.isalpha() or re.fullmatch(r"(?:19|20)\d\d", word))
         is_usual = fold(word) in (*MONTHS, *WEEKDAYS) or not content_words(word) or is_unspaced(word)
         if (is_name or is_code or len(word) >= _LONG_WORD) and not is_usual:

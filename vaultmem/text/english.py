@@ -5,15 +5,21 @@ import re
 
 def table(text: str, separator: str | None = None) -> dict[str, str]:
     """Each member's label, from `label: members; label: members`."""
-    rows = (row.split(":") for row in text.split(";"))
-    return {member.strip(): label.strip() for label, members in rows for member in members.split(separator)}
+    labels = {}
+    for row in text.split(";"):
+        label, members = row.split(":")
+        for member in members.split(separator):
+            labels[member.strip()] = label.strip()
+    return labels
 
 
 def has(words: str, text: str) -> bool:
+    """Whether one of the words stands in `text`, in any case."""
     return re.search(rf"(?i)\b(?:{words})\b", text) is not None
 
 
 def starts(words: str, text: str) -> bool:
+    """Whether `text` opens with one of the words, in any case."""
     return re.match(rf"(?i)\s*(?:{words})(?!\w)", text) is not None
 
 

@@ -26,15 +26,23 @@ _PASTE_FOLLOWS = (
     r"|^(?:translate|re-?write|rephrase|paraphrase|proofread|summari[sz]e) (?:this|the following)\b"
     r"|^(?:dear [^\n]{1,40},$|(?:from|subject|user|assistant|human): |traceback \()"
 )
+_PRIVATE_SENTENCE = rf"(?m)(?:^|(?<=[.!?] )|(?<=[.!?])){re.escape(PRIVATE)}\.? *(?=$|[A-Z]|i\b)"
+# A long one, or one in which somebody speaks of themselves.
+_QUOTATION = r'(?<!\w)"(?=[^"]{60}|(?:I|My|We|Our)\b(?:[^"]*[.!?]"|[^"]{12}))[^"]*"'
+_WRAPPED_LINE = r"(?m)^(.{60,}[\w,])\n(?=[a-z])"
+_BULLET = r"^(?:[-*•]|\d+[.)]) "
+_PLAIN_SIGNS = str.maketrans("‘’“”\xa0\u202f", "''\"\"  ", "\ufeff\u200b")
 _LONGEST_PARAGRAPH = 1500  # characters; people paste more than this, but seldom type it
 _LONGEST_MESSAGE = 3000
 
 
 def content_text(content: object) -> str:
     """The text of a message's `content`: a string, or a list whose blocks of type text count."""
+    if isinstance(content, str):
+        return content
     if not isinstance(content, list):
-        return content if isinstance(content, str) else ""
-    texts = (block.get("text") for block in content if isinstance(block, Mapping) and block.get("type") == "text")
+        return ""
+    texts = [block.get("text") for block in content if isinstance(block, Mapping) and block.get("type") == "text"]
     return "\n\n".join(text for text in texts if isinstance(text, str))
 
 
@@ -45,17 +53,19 @@ def without_injected(text: str) -> str:
 
 def typed_text(content: object) -> str:
     """What the user put in a message and did not set aside, with plain quotes, spaces and line ends."""
-    text = without_asides("\n".join(without_injected(content_text(content)).splitlines()))
-    if PRIVATE in text:  # inside a sentence the gap stays marked, so that the rest is not taken for a whole one
-        text = re.sub(rf"(?m)(?:^|(?<=[.!?] )|(?<=[.!?])){re.escape(PRIVATE)}\.? *(?=$|[A-Z]|i\b)", " ", text)
-    return text.translate(str.maketrans("‘’“”\xa0\u202f", "''\"\"  ", "\ufeff\u200b"))
+    lines = without_injected(content_text(content)).splitlines()
+    text = without_asides("\n".join(lines))
+    if PRIVATE in text:  # inside a sentence the gap stays, so that the rest is not taken for a whole one
+        text = re.sub(_PRIVATE_SENTENCE, " ", text)
+    return text.translate(_PLAIN_SIGNS)
 
 
 def own_paragraphs(text: str) -> list[list[str]]:
     """The sentences of each paragraph of `typed_text` that is not code, a quotation or a paste."""
-    # An ellipsis marks each cut, so that half a sentence is not taken for a whole one.
-    text = re.sub(rf"(?:{_PASTE_FOLLOWS})(?s:.*)", "…", re.sub(_FENCED, "\n\n", text), flags=re.I | re.M)
-    text = re.sub(r'(?<!\w)"(?=[^"]{60}|(?:I|My|We|Our)\b(?:[^"]*[.!?]"|[^"]{12}))[^"]*"', "…", text)
+    text = re.sub(_FENCED, "\n\n", text)
+    # An ellipsis stands for each cut, so that half a sentence is not taken for a whole one.
+    text = re.sub(rf"(?:{_PASTE_FOLLOWS})(?s:.*)", "…", text, flags=re.IGNORECASE | re.MULTILINE)
+    text = re.sub(_QUOTATION, "…", text)
     paragraphs = [paragraph for paragraph in re.split(r"\n[ \t]*\n", text) if paragraph.strip()]
     if len(text) > _LONGEST_MESSAGE:  # a long paste, with the user's own words at most before it
         paragraphs = paragraphs[:1]
@@ -63,7 +73,11 @@ def own_paragraphs(text: str) -> list[list[str]]:
 
 
 def _sentences(paragraph: str) -> list[str]:
-    prose = "\n".join(line.strip(" \\") for line in paragraph.split("\n") if not re.search(_NOT_PROSE, line.rstrip()))
-    unwrapped = re.sub(r"(?m)^(.{60,}[\w,])\n(?=[a-z])", r"\1 ", prose)
-    lines = (" ".join(re.sub(r"^(?:[-*•]|\d+[.)]) ", "", line).split()) for line in unwrapped.split("\n"))
-    return [sentence for line in lines if line for sentence in re.split(SENTENCE_GAP, line)]
+    prose = [line.strip(" \\") for line in paragraph.split("\n") if not re.search(_NOT_PROSE, line.rstrip())]
+    unwrapped = re.sub(_WRAPPED_LINE, r"\1 ", "\n".join(prose))
+    sentences = []
+    for line in unwrapped.split("\n"):
+        words = re.sub(_BULLET, "", line).split()
+        if words:
+            sentences += re.split(SENTENCE_GAP, " ".join(words))
+    return sentences

@@ -151,7 +151,9 @@ def _is_about_a_thing(match: re.Match[str]) -> bool:
 def _request(match: re.Match[str]) -> Request:
     before = match.string[max(0, match.start() - _AROUND) : match.start()]
     after = match.string[match.end() : match.end() + _AROUND]
-    sentence = re.split(r"[.!?\n]", before)[-1] + match[0] + re.split(r"[.!?:\n]", after)[0]
+    opening = re.split(r"[.!?\n]", before)[-1]
+    closing = re.split(r"[.!?:\n]", after)[0]
+    sentence = opening + match[0] + closing
     is_ambiguous = bool(match["ambiguous"])
     topic = re.match(_TOPIC, after)
     if topic and not re.search(_CHAT, sentence) and topic[1] not in ("me", "that", "it"):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import cache
 from hashlib import blake2b
+from itertools import pairwise
 
 import Stemmer
 
@@ -48,12 +49,14 @@ def fold(text: str) -> str:
     """One spelling for every letter case, accent and Unicode form."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold().translate(_ACCENTS))
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFC", decomposed.translate(_ACCENTS))
 
 
 def plain(text: str) -> str:
     """What two wordings must share to be the same statement. Only case, spacing and the final stop may differ."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()).rstrip(".!。 ")
+    lowered = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    return " ".join(lowered.split()).rstrip(".!。 ")
 
 
 def is_unspaced(word: str) -> bool:
@@ -65,7 +68,10 @@ def units(text: str) -> list[str]:
     """The folded words of `text` in order. Each CJK character and each part of an identifier is one."""
     found: list[str] = []
     for token in _tokens(fold(text)):
-        found += token if is_unspaced(token) else _JOINERS.split(token)
+        if is_unspaced(token):
+            found += list(token)
+        else:
+            found += _JOINERS.split(token)
     return found
 
 
@@ -74,17 +80,22 @@ def words(text: str) -> list[str]:
     found: list[str] = []
     for token in _tokens(fold(text)):
         if is_unspaced(token):
-            found += [*token, *(token[i : i + 2] for i in range(len(token) - 1))]
-        else:
-            parts = _JOINERS.split(token)
-            found += [token, *parts] if len(parts) > 1 else parts
+            found += list(token)
+            found += [first + second for first, second in pairwise(token)]
+            continue
+        parts = _JOINERS.split(token)
+        if len(parts) > 1:
+            found.append(token)
+        found += parts
     for chunk in text.split():
-        if len(humps := _CAMEL_CASE.split(chunk)) > 1:
+        humps = _CAMEL_CASE.split(chunk)
+        if len(humps) > 1:
             found += [unit for unit in units(" ".join(humps)) if unit not in found[-12:]]
     return found
 
 
 def content_words(text: str) -> list[str]:
+    """The `words` of a text that are no stop words."""
     return [word for word in words(text) if word not in STOP_WORDS]
 
 
@@ -104,7 +115,7 @@ def digest(text: str) -> int:
 
 
 def fingerprint(text: str) -> str:
-    """Recognises a statement later without keeping its words."""
+    """Twelve hex digits that recognise a statement later, without keeping its words."""
     return f"{digest(plain(text)):016x}"[:12]
 
 

@@ -3,28 +3,35 @@
 import re
 from collections.abc import Iterator
 
-from vaultmem.text.secrets import values
+from vaultmem.text.secrets import numbers, values
 from vaultmem.text.secrets import vocabulary as known
 from vaultmem.text.secrets.credentials import Finding
 from vaultmem.text.secrets.folding import clause_before, words
-from vaultmem.text.secrets.labels import EVERYDAY_PASSWORDS, Kind, Label
+from vaultmem.text.secrets.labels import EVERYDAY_PASSWORDS, NUMERIC_KINDS, Kind, Label
 from vaultmem.text.secrets.mentions import Mention, value_at
+from vaultmem.text.secrets.numbers import Span
 from vaultmem.text.secrets.tables import is_table_rule
-from vaultmem.text.secrets.values import Claim, Span
+from vaultmem.text.secrets.values import Claim
 
 _REACH = 110  # characters from a name to its value, which keeps the work linear
+_FARTHEST_VALUE = _REACH + 120  # with the Markdown before the value, and its first digits
+_CLAUSE = 80
 _ASSIGNS = ("=>", "->", ":=", "::", ":", "=", "|", "→", "-", "--", "?", "\n", "'s")
 _STOPS = (".", ";", "!", "[redacted")
 _WITH = ("with", "using", "mit", "met", "avec", "con", "com")
 _UNSPACED_IS = "改成了?|改为|改為|换成了?|设置?为|设置?成|就?是|为|為|は|を|が|는|은"
+# One word or sign on the way from a name to its value.
 _STEP = (
     rf"{_UNSPACED_IS}|^'s\b|=>|->|:=|::|[:=|→?\n]|(?<!\w)-+(?!\w)|[.;!](?!\w)|[,(]|\[redacted"
     r"|(?:[ld]|dell)(?=')|[a-z\dß-ۿ]+(?:['.@-][a-z\d]+)*|[^\W_]"
 )
 _IS_MY = (
-    r"(?<![^\s*])((?:\d+ )*[^\s*]+)[*,]* (is|was|as|for|ist|als|est|es|e|это|that's) "
-    r"(\w+) ((?:[\w'-]+ ){0,3}[\w*-]*)$"
+    r"(?<![^\s*])(?P<value>(?:\d+ )*[^\s*]+)[*,]* (?P<verb>is|was|as|for|ist|als|est|es|e|это|that's) "
+    r"(?P<owner>\w+) (?P<naming>(?:[\w'-]+ ){0,3}[\w*-]*)$"
 )
+_TYPED = r"\b(?:use|type|enter|press|punch|dial)(?: in)? ([#*]?\d{4,8}#?) (?:to|(?:on|into|at) the) $"
+_DETERMINERS = known.OWNERS | known.ARTICLES
+_MAY_FOLLOW = known.WHICH | known.AFTERWARDS | known.FILLERS
 _DECORATION = r"""(?:["'`](?=[ :=]))?(?:[ \t]|\*\*|__|==|[*_](?![\d*])|[:=]|-(?=[ \d])|\.\.\.|#(?= ))*+"""
 _NEXT_LINE = r"(?:\s|```\w*|[-*>] |\[ \]|\*\*|\d\d?[.)] )*+"
 
@@ -33,6 +40,9 @@ def labelled_findings(folded: str, label: Label) -> list[Finding]:
     """The values that stand right beside one name."""
     if re.match(r"[./-][a-z]|[(\[/]", folded[label.end : label.end + 2]):
         return []  # part of a path, a call or a longer word
+    near = folded[max(0, label.start - _CLAUSE) : label.end + _FARTHEST_VALUE]
+    if label.kind in NUMERIC_KINDS and not numbers.may_hold_number(near):
+        return []
     clause = clause_before(folded, label.start)
     spans = list(_values_after(folded, label, words(clause)[-7:]))
     leading = _value_before(folded, label, clause) or _code_to_type(label, clause)
@@ -42,12 +52,15 @@ def labelled_findings(folded: str, label: Label) -> list[Finding]:
 
 
 def _values_after(text: str, label: Label, before: list[str]) -> Iterator[Span]:
-    """Step through the words after a name, and try for a value after each."""
+    """The values that follow a name. It steps through the words after it, and tries for a value after each."""
     tail = text[label.end : label.end + _REACH]
-    steps = [("", 0), *((step[0], step.end()) for step in re.finditer(_STEP, tail))]
-    is_changed = not known.CHANGED.isdisjoint([*before, *(step for step, _ in steps[:8])])
+    steps = [("", 0)] + [(step[0], step.end()) for step in re.finditer(_STEP, tail)]
+    first_steps = [step for step, _ in steps[:8]]
+    is_changed = not known.CHANGED.isdisjoint(before + first_steps)
+    most_between = 14 if label.kind is Kind.ANSWER else 7
     between: list[str] = []
-    link = previous = ""
+    link = ""
+    previous = ""
     for step, end in steps:
         if step in _STOPS and not _is_abbreviation(label, step, between):
             return
@@ -63,14 +76,12 @@ def _values_after(text: str, label: Label, before: list[str]) -> Iterator[Span]:
                 between.append(link)
             between.append(step)
             link = ""
-        if len(between) > (14 if label.kind is Kind.ANSWER else 7):
+        if len(between) > most_between:
             return
-        at = _value_start(text, label.end + end, step)
-        if at is not None and (span := value_at(text, at, Mention(label, before, between, link))):
+        span = _value_after_step(text, label.end + end, step, Mention(label, before, between, link))
+        if span:
             yield span
-            if link != "from":
-                return
-        if step == "\n":
+        if step == "\n" or (span and link != "from"):
             return
         previous = step
 
@@ -110,51 +121,59 @@ def _is_final(link: str, label: Label) -> bool:
     return link not in ("", "-", "|", "?") and link not in known.TO
 
 
-def _value_start(text: str, at: int, step: str) -> int | None:
-    """Past spaces and Markdown. None in a table's header, where the next cell is another name."""
-    if step == "|" and any(map(is_table_rule, text[at : at + 400].split("\n", 2)[1:2])):
-        return None
+def _value_after_step(text: str, at: int, step: str, mention: Mention) -> Span | None:
+    """The value that comes next, past spaces and Markdown."""
+    if step == "|" and _is_in_table_header(text, at):
+        return None  # the next cell is another name
     if step in known.IS and text.startswith(" [[", at):
-        return at + len(" [[")
-    skipped = re.match(_NEXT_LINE if step == "\n" else _DECORATION, text[at : at + 60])
-    return at + skipped.end() if skipped else at
+        return value_at(text, at + len(" [["), mention)
+    decoration = _NEXT_LINE if step == "\n" else _DECORATION
+    if skipped := re.match(decoration, text[at : at + 60]):
+        at += skipped.end()
+    return value_at(text, at, mention)
+
+
+def _is_in_table_header(text: str, at: int) -> bool:
+    lines = text[at : at + 400].split("\n", 2)
+    return len(lines) > 1 and is_table_rule(lines[1])
 
 
 def _value_before(text: str, label: Label, clause: str) -> Span | None:
     """As in "4821 is my PIN" and "I use sunflower as my password"."""
-    if label.kind in (Kind.LOGIN, Kind.SEED):
-        return None
-    if known.OWNERS.isdisjoint(clause.split()) and known.ARTICLES.isdisjoint(clause.split()):
+    if label.kind in (Kind.LOGIN, Kind.SEED) or _DETERMINERS.isdisjoint(clause.split()):
         return None
     said = re.search(_IS_MY, clause)
-    if not said:
+    if not said or said["owner"] not in _DETERMINERS:
         return None
-    value, verb, owner, naming = said[1], said[2], said[3], words(said[4])
-    lead = words(clause[: said.start()])[-1:]
-    is_used = lead in (["use"], ["using"], ["used"], ["chose"], ["picked"])
-    if not (owner in known.OWNERS or owner in known.ARTICLES) or (verb == "for" and not is_used):
+    naming = words(said["naming"])
+    leading = words(clause[: said.start()])
+    lead = leading[-1] if leading else ""
+    is_used = lead in ("use", "using", "used", "chose", "picked")
+    if (said["verb"] == "for" and not is_used) or not known.GRAMMAR.isdisjoint(naming):
         return None
-    after = words(re.split(r"[\n.,;!?]", text[label.end : label.end + 60])[0])[:4]
-    goes_on = after and not any(after[0] in each for each in (known.WHICH, known.AFTERWARDS, known.FILLERS))
-    if goes_on or not known.GRAMMAR.isdisjoint(naming):
+    rest_of_clause = re.split(r"[\n.,;!?]", text[label.end : label.end + 60])[0]
+    after = words(rest_of_clause)[:4]
+    if after and after[0] not in _MAY_FOLLOW:
         return None
     if label.kind in (Kind.PASSWORD, Kind.ANSWER):
-        opens = (is_used and verb != "for") or lead in ([], ["btw"], ["ok"], ["that"])
-        is_plain = opens and label.name not in EVERYDAY_PASSWORDS
-        span = values.password_at(value, 0, Claim.STATED if is_plain else Claim.NEARBY)
+        opens_clause = (is_used and said["verb"] != "for") or lead in ("", "btw", "ok", "that")
+        is_plain = opens_clause and label.name not in EVERYDAY_PASSWORDS
+        span = values.password_at(said["value"], 0, Claim.STATED if is_plain else Claim.NEARBY)
     else:
         which = after if label.kind is Kind.CODE else []
-        span = value_at(value, 0, Mention(label, [owner, *naming], which, "is"))
-    at = label.start - len(clause) + said.start(1)
-    return span and (at + span[0], at + span[1])
+        span = value_at(said["value"], 0, Mention(label, [said["owner"], *naming], which, "is"))
+    if not span:
+        return None
+    at = label.start - len(clause) + said.start("value")
+    return at + span[0], at + span[1]
 
 
 def _code_to_type(label: Label, clause: str) -> Span | None:
     """As in "type 4821 on the keypad" and "use 4821 to unlock it"."""
     if label.name not in ("keypad", "unlock", "open"):
         return None
-    typed = re.search(
-        r"\b(?:use|type|enter|press|punch|dial)(?: in)? ([#*]?\d{4,8}#?) (?:to|(?:on|into|at) the) $", clause
-    )
+    typed = re.search(_TYPED, clause)
+    if not typed:
+        return None
     at = label.start - len(clause)
-    return typed and (at + typed.start(1), at + typed.end(1))
+    return at + typed.start(1), at + typed.end(1)

@@ -1,5 +1,6 @@
 """What people call their secrets, in many languages, and where a text uses those names."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
@@ -21,7 +22,13 @@ class Kind(StrEnum):
     ANSWER = "the answer to a security question"
 
 
+# The kinds of which every value has three digits or more, be they spelt out.
+NUMERIC_KINDS = frozenset({Kind.PIN, Kind.CODE, Kind.CVV, Kind.CARD, Kind.ACCOUNT, Kind.IDENTITY})
+
+
 class Label(NamedTuple):
+    """One use of a secret's name in a text."""
+
     kind: Kind
     name: str
     start: int
@@ -38,9 +45,7 @@ _NAMES = {
         contraseña, contrasenya, clave, senha, palavra passe, parola d'ordine, пароль, пароля, hasło, heslo,
         *lösenord, *lösenordet, *passordet, *adgangskode, *kodeord, *salasana, salasanani, şifre, şifrem, şifresi,
         parola, parolam, jelszó, jelszavam, kata sandi, mật khẩu, סיסמה, הסיסמה, كلمة المرور, كلمة السر, 密码,
-        密碼,
-        口令,
-        パスワード, 비밀번호, 비번, *पासवर्ड""",
+        密碼, 口令, パスワード, 비밀번호, 비번, *पासवर्ड""",
     Kind.LOGIN: """logins, log in, logs in, logged in, log on, sign in, log into, sign into, credentials, creds,
         user pass, zugangsdaten, anmelden, einloggen, inloggen, inlog, inloggegevens, identifiants, credenciales,
         credenciais, credenziali, логин, wifi, wlan""",
@@ -103,42 +108,67 @@ CODE_NAMES = word_set("""code codes combination combinations combo kombination c
 """)
 
 
-def _tables() -> tuple[dict[str, list[tuple[str, Kind]]], list[tuple[str, Kind]]]:
-    """The names by a word that the text must hold, and the names that may stand inside a word."""
-    by_word: dict[str, list[tuple[str, Kind]]] = {}
-    inside = []
+class Name(NamedTuple):
+    kind: Kind
+    spelling: str  # folded, with a space for a hyphen or an underscore
+    is_whole_word: bool  # false if it may end a compound, or is in a script without spaces
+
+
+def _all_names() -> Iterator[Name]:
     for kind, listed in _NAMES.items():
         for entry in fold(listed).split(","):
-            name = entry.strip().removeprefix("*")
-            if "*" in entry or name[-1] >= UNSPACED:
-                inside.append((name, kind))
-                continue
-            by_word.setdefault(words(name)[0], []).append((name, kind))
-            if " " in name:
-                by_word.setdefault(words(name.replace(" ", ""))[0], []).append((name.replace(" ", ""), kind))
-    return by_word, inside
+            spelling = entry.strip().removeprefix("*")
+            is_whole_word = "*" not in entry and spelling[-1] < UNSPACED
+            yield Name(kind, spelling, is_whole_word)
+            if is_whole_word and " " in spelling:
+                yield Name(kind, spelling.replace(" ", ""), is_whole_word)
 
 
-_BY_WORD, _INSIDE = _tables()
+def _by_first_word(names: list[Name]) -> dict[str, list[Name]]:
+    table: dict[str, list[Name]] = {}
+    for name in names:
+        table.setdefault(words(name.spelling)[0], []).append(name)
+    return table
+
+
+_ONLY_LETTERS = bytes(code if chr(code).isalpha() else ord(" ") for code in range(256))
+NAMES = list(_all_names())
+_WHOLE_WORDS = _by_first_word([name for name in NAMES if name.is_whole_word])
+_PARTS_OF_WORDS = [name for name in NAMES if not name.is_whole_word]
+_ASCII_PARTS_OF_WORDS = [name for name in _PARTS_OF_WORDS if name.spelling.isascii()]
 
 
 def labels_in(folded: str) -> list[Label]:
-    """In order. A name within a longer one is left out."""
+    """Where a text uses the names, in order. A name within a longer one is left out."""
     spaced = folded.replace("-", " ").replace("_", " ")
-    # A word of a spaced script may stand right against Chinese or Japanese.
-    present = {*words(spaced), *words(spaced.encode("ascii", "replace").decode())}
-    found: list[Label] = []
-    for word in present & _BY_WORD.keys():
-        for name, kind in _BY_WORD[word]:
-            found += (label for label in _uses(spaced, name, kind) if _is_whole_word(spaced, label))
-    for name, kind in _INSIDE:
-        if name in spaced:
-            found += (label for label in _uses(spaced, name, kind) if not spaced.endswith("1password", 0, label.end))
+    found = [*_whole_words_in(spaced), *_parts_of_words_in(spaced)]
     outermost: list[Label] = []
     for label in sorted(found, key=lambda label: (label.start, -label.end)):
         if not outermost or label.end > outermost[-1].end:
             outermost.append(label)
     return outermost
+
+
+def _whole_words_in(spaced: str) -> Iterator[Label]:
+    # Each sign outside ASCII parts words here, since "pin" may stand right against Chinese or Japanese.
+    present = set(spaced.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split())
+    if not spaced.isascii():
+        present.update(words(spaced))
+    for word in present & _WHOLE_WORDS.keys():
+        for name in _WHOLE_WORDS[word]:
+            for label in _uses(spaced, name.spelling, name.kind):
+                if _is_whole_word(spaced, label):
+                    yield label
+
+
+def _parts_of_words_in(spaced: str) -> Iterator[Label]:
+    names = _ASCII_PARTS_OF_WORDS if spaced.isascii() else _PARTS_OF_WORDS
+    for name in names:
+        if name.spelling not in spaced:
+            continue
+        for label in _uses(spaced, name.spelling, name.kind):
+            if not spaced.endswith("1password", 0, label.end):
+                yield label
 
 
 def _uses(text: str, name: str, kind: Kind) -> Iterator[Label]:
@@ -155,7 +185,7 @@ def _is_whole_word(text: str, label: Label) -> bool:
     if _is_letter(text, label.start - 1) or text[label.start - 1 : label.start].isdigit():
         return False
     following = text[label.end : label.end + 20]
-    return following.lstrip("0123456789")[:1] not in tuple("abcdefghijklmnopqrstuvwxyz+/")
+    return not re.match(r"[0-9]*[a-z+/]", following)
 
 
 def _is_letter(text: str, at: int) -> bool:

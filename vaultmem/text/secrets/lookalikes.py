@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vaultmem.text.secrets import values
+from vaultmem.text.secrets import numbers, values
 from vaultmem.text.secrets import vocabulary as known
 from vaultmem.text.secrets.labels import Kind
-from vaultmem.text.secrets.values import Claim, Span
+from vaultmem.text.secrets.numbers import Span
+from vaultmem.text.secrets.values import Claim
 
 _TOKEN = r"""[^\s,;|()\[\]{}<>"'`\u2e80-\uffff]+"""
 _DECORATION = "*_=~:.?-"
@@ -33,12 +34,14 @@ def lookalikes(folded: str, stretch: Span, kind: Kind) -> Iterator[Lookalike]:
         if lead in known.PUBLIC or lead in known.NAMES_A_THING or lead in ("$", "€", "£"):
             continue
         span = _value_at(folded, start, kind)
-        if not span or values.is_count(folded, span):
+        if not span or numbers.is_count(folded, span):
             continue
         if re.fullmatch(_YEAR, word) and lead.isalpha() and lead not in known.LEADS_TO_A_VALUE:
             continue
         reached = span[1]
-        yield Lookalike((span[0], min(span[1], token.end()) if kind is Kind.PASSWORD else span[1]), lead)
+        if kind is Kind.PASSWORD and not word.isdigit():
+            span = span[0], min(span[1], token.end())
+        yield Lookalike(span, lead)
 
 
 def _lead(text: str, at: int) -> str:
@@ -51,5 +54,5 @@ def _value_at(text: str, at: int, kind: Kind) -> Span | None:
     if kind is Kind.PASSWORD:
         return values.password_at(text, at, Claim.NEARBY)
     if kind is Kind.ONE_TIME:
-        return values.codes_at(text, at)
-    return values.number_at(text, at, kind)
+        return numbers.codes_at(text, at)
+    return numbers.number_at(text, at, kind)

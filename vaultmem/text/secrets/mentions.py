@@ -3,29 +3,20 @@
 import re
 from typing import NamedTuple
 
-from vaultmem.text.secrets import values
+from vaultmem.text.secrets import numbers, values
 from vaultmem.text.secrets import vocabulary as known
-from vaultmem.text.secrets.folding import UNSPACED, words
+from vaultmem.text.secrets.folding import UNSPACED, word_set, words
 from vaultmem.text.secrets.labels import EVERYDAY_PASSWORDS, Kind, Label
-from vaultmem.text.secrets.values import Claim, Span
+from vaultmem.text.secrets.numbers import Span
+from vaultmem.text.secrets.values import Claim
 
 _EVERYDAY_SEEDS = ("seed", "mnemonic", "12 words", "24 words", "wallet", "metamask", "ledger", "trezor")
 _LOCKS = ("alarm", "lock", "padlock", "lockbox", "key safe", "safe", "keysafe", "keypad")
-_OPENS_ITSELF = (
-    "portkod",
-    "unlock",
-    "unlocks",
-    "disarm",
-    "disarmed",
-    "门禁码",
-    "门禁",
-    "开门码",
-    "解锁码",
-    "解除コード",
-    "解錠番号",
-)
+_OPENS_ITSELF = word_set("portkod unlock unlocks disarm disarmed 门禁码 门禁 开门码 解锁码 解除コード 解錠番号")
 _LOOSE_LINKS = ("\n", "?", "-", "--")
 _YEAR = r"(?:19|20)\d\d"
+_ONE_PLAIN_WORD = r"(?!.*(?:pass|pwd|secret))[a-z]+ *"
+_WORD_OF_PROSE = r"(?<![\w-])[^\W\d]{3,}(?![\w-])"
 _WORD_AND_DIGITS = r"[a-z]{4,}\d{2,}|[a-z]{6,}\d"
 
 
@@ -43,10 +34,12 @@ class Mention(NamedTuple):
         return not self.between or self.between[0] in known.WHICH
 
     def has_near(self, listed: frozenset[str]) -> bool:
+        """Whether one of these words stands just before the name, or between it and the value."""
         return not listed.isdisjoint([*self.before[-3:], *self.between])
 
 
 def value_at(text: str, at: int, mention: Mention) -> Span | None:
+    """The value that starts at `at`, if the mention and its looks make it one."""
     label, _, between, link = mention
     if label.kind not in (Kind.CODE, Kind.ANSWER) and not known.COMPOUNDS.isdisjoint(between[:1]):
         return None
@@ -62,7 +55,8 @@ def value_at(text: str, at: int, mention: Mention) -> Span | None:
             return _login(text, at, mention)
         case Kind.SEED:
             is_plain = bool(link) and link not in _LOOSE_LINKS and label.name not in _EVERYDAY_SEEDS
-            return values.seed_at(text, unquoted, fewest=3 if is_plain and mention.has_near(known.OWNERS) else 12)
+            fewest = 3 if is_plain and mention.has_near(known.OWNERS) else 12
+            return values.seed_at(text, unquoted, fewest=fewest)
     return _number(text, unquoted, mention)
 
 
@@ -78,7 +72,9 @@ def _password(text: str, at: int, mention: Mention) -> Span | None:
     if label.name in EVERYDAY_PASSWORDS and not mention.has_near(known.ACCOUNTS) and not is_plural_of_mine:
         is_stated = (link in known.IS or link == ":") and mention.is_about_the_secret
         looks_chosen = re.match(_WORD_AND_DIGITS, _line_at(text, at))
-        return values.password_at(text, at, Claim.NEARBY) if is_stated and looks_chosen else None
+        if is_stated and looks_chosen:
+            return values.password_at(text, at, Claim.NEARBY)
+        return None
     if link in ("\n", "?") and len(_line_at(text, at).split()) != 1:
         return None
     if not link:
@@ -89,33 +85,57 @@ def _password(text: str, at: int, mention: Mention) -> Span | None:
 
 
 def _claim(text: str, at: int, mention: Mention) -> Claim:
+    """How plainly the mention says that a password starts at `at`."""
     label, _, between, link = mention
     if not mention.is_about_the_secret and link != ":":
         return Claim.NEARBY
-    is_owned = mention.has_near(known.OWNERS) or mention.has_near(known.NETWORKS) or label.name.startswith("wi")
-    if is_owned or re.search("我|私の|wi-?fi", text[max(0, label.start - 10) : label.start]) or link == "は":
+    if _is_owned(text, mention):
         return Claim.STATED if link == "?" else Claim.OWNED
-    if link == ":" and re.fullmatch(r"(?!.*(?:pass|pwd|secret))[a-z]+ *", _line_at(text, at)):
+    if link == ":" and re.fullmatch(_ONE_PLAIN_WORD, _line_at(text, at)):
         return Claim.OWNED  # one word fills the rest of the line, as on a form
     is_vague = not between and not mention.has_near(known.ACCOUNTS) and label.name not in ("pw", "mdp")
-    return Claim.NEARBY if link in _LOOSE_LINKS and is_vague else Claim.STATED
+    if link in _LOOSE_LINKS and is_vague:
+        return Claim.NEARBY
+    return Claim.STATED
+
+
+def _is_owned(text: str, mention: Mention) -> bool:
+    """Whether the password is said to be somebody's, or a network's."""
+    label = mention.label
+    if mention.has_near(known.OWNERS) or mention.has_near(known.NETWORKS) or label.name.startswith("wi"):
+        return True
+    just_before = text[max(0, label.start - 10) : label.start]
+    return mention.link == "は" or bool(re.search("我|私の|wi-?fi", just_before))
 
 
 def _unlinked_password(text: str, at: int, mention: Mention) -> Span | None:
     """As in "netflix password hunter2". A plain word counts only as the end of a fragment."""
-    label, before, between, _ = mention
-    if len(between) > (3 if mention.is_about_the_secret else 1) or not known.GRAMMAR.isdisjoint(between[-1:]):
+    label, _, between, _ = mention
+    most_between = 3 if mention.is_about_the_secret else 1
+    if len(between) > most_between or not known.GRAMMAR.isdisjoint(between[-1:]):
         return None
     line = _line_at(text, at)
     if re.match(rf"{_YEAR}\b", line) or (between and label.name in EVERYDAY_PASSWORDS):
         return None
-    is_fragment = not known.NETWORKS.isdisjoint(between[-1:] or before[-1:])
-    if before and not between:
-        is_fragment |= known.OWNERS.issuperset(word for word in before if word not in ("remember", "save", "new"))
-        is_fragment |= before[-2:] in (["use", "the"], ["uses", "the"], ["with", "the"], ["made", "the"])
-        is_fragment |= before[-1] == "with" and not known.USERS.isdisjoint(before)
-        is_fragment |= not known.USERS.isdisjoint(before[-3:-1]) and before[-1] not in known.GRAMMAR
-    return values.password_at(text, at, Claim.STATED if is_fragment and len(line.split()) == 1 else Claim.NEARBY)
+    if _is_fragment(mention) and len(line.split()) == 1:
+        return values.password_at(text, at, Claim.STATED)
+    return values.password_at(text, at, Claim.NEARBY)
+
+
+def _is_fragment(mention: Mention) -> bool:
+    """Whether the words are of the sort that people jot before a password: "wifi password", "user anna pass"."""
+    _, before, between, _ = mention
+    if not known.NETWORKS.isdisjoint(between[-1:] or before[-1:]):
+        return True
+    if between or not before:
+        return False
+    if all(word in known.OWNERS or word in ("remember", "save", "new") for word in before):
+        return True
+    if before[-2:] in (["use", "the"], ["uses", "the"], ["with", "the"], ["made", "the"]):
+        return True
+    if before[-1] == "with" and not known.USERS.isdisjoint(before):
+        return True
+    return not known.USERS.isdisjoint(before[-3:-1]) and before[-1] not in known.GRAMMAR
 
 
 def _login(text: str, at: int, mention: Mention) -> Span | None:
@@ -141,26 +161,34 @@ def _answer(text: str, at: int, mention: Mention) -> Span | None:
 
 
 def _number(text: str, at: int, mention: Mention) -> Span | None:
-    label, before, between, link = mention
-    if not known.PUBLIC.isdisjoint([*before[-1:], *between[:1], *between[-1:]]):
+    label = mention.label
+    if not _leads_to_a_number(mention):
         return None
-    if not mention.is_about_the_secret and len(between) > (2 if link else 1) and label.name[-1] < UNSPACED:
-        return None
-    if not link and (len(between) > 3 or not known.GRAMMAR.isdisjoint(between[-1:])):
-        return None
-    if link in ("\n", "?") and re.search(r"(?<![\w-])[^\W\d]{3,}(?![\w-])", _line_at(text, at)):
+    if mention.link in ("\n", "?") and re.search(_WORD_OF_PROSE, _line_at(text, at)):
         return None  # a sentence, and not a value under its heading
-    span = values.codes_at(text, at) if label.kind is Kind.ONE_TIME else values.number_at(text, at, label.kind)
-    if not span or (not link and values.is_count(text, span)):
+    span = numbers.codes_at(text, at) if label.kind is Kind.ONE_TIME else numbers.number_at(text, at, label.kind)
+    if not span or (not mention.link and numbers.is_count(text, span)):
         return None
     value = text[span[0] : span[1]]
-    if re.fullmatch(_YEAR, value) and _is_a_year(_line_at(text, span[1]), mention):
+    after = _line_at(text, span[1])
+    if re.fullmatch(_YEAR, value) and _is_a_year(after, mention):
         return None
     if label.kind is Kind.CODE and not _opens_something(value, mention):
         return None
-    if label.name.startswith("pin") and _is_another_pin(value, _line_at(text, span[1]), mention):
+    if label.name.startswith("pin") and _is_another_pin(value, after, mention):
         return None
     return span
+
+
+def _leads_to_a_number(mention: Mention) -> bool:
+    """False where the words have gone on to something else, or name a public number."""
+    label, before, between, link = mention
+    if not known.PUBLIC.isdisjoint([*before[-1:], *between[:1], *between[-1:]]):
+        return False
+    most_between = 2 if link else 1
+    if not mention.is_about_the_secret and len(between) > most_between and label.name[-1] < UNSPACED:
+        return False
+    return bool(link) or (len(between) <= 3 and known.GRAMMAR.isdisjoint(between[-1:]))
 
 
 def _is_a_year(after: str, mention: Mention) -> bool:
@@ -171,15 +199,11 @@ def _is_a_year(after: str, mention: Mention) -> bool:
 
 
 def _opens_something(value: str, mention: Mention) -> bool:
+    """Whether a code is that of a lock or an account, and not of an error or a product."""
     label, before, between, link = mention
     is_digits = bool(re.fullmatch(r"[#*]?\d[\d -]{2,10}#?", value))
-    if label.name in ("lock", "safe") and not (mention.has_near(known.LOCKS) or mention.has_near(known.OWNERS)):
-        return False
     if label.name in _LOCKS:
-        is_a_time = label.name == "alarm" and re.fullmatch(r"[012]?\d[0-5][05]", value)
-        if label.name in ("lock", "safe", "alarm"):
-            return is_digits and bool(link) and not between and not is_a_time
-        return is_digits and mention.is_about_the_secret
+        return is_digits and _is_code_of_named_lock(value, mention)
     if label.name in _OPENS_ITSELF:
         return is_digits
     if label.name in ("open", "opens"):
@@ -190,8 +214,23 @@ def _opens_something(value: str, mention: Mention) -> bool:
         return False
     if not known.LOCKS.isdisjoint(before) or not {"texted", "sms", "sent"}.isdisjoint(between):
         return True
-    leading = [word for word in before if word not in known.FILLERS][-1:]
-    return bool(link) and not between and any(word in known.OWNERS or word in known.ARTICLES for word in leading)
+    leading = [word for word in before if word not in known.FILLERS]
+    if not link or between or not leading:
+        return False
+    return leading[-1] in known.OWNERS or leading[-1] in known.ARTICLES
+
+
+def _is_code_of_named_lock(value: str, mention: Mention) -> bool:
+    """As in "bike lock: 739", where the lock stands for its code."""
+    name = mention.label.name
+    if name not in ("lock", "safe", "alarm"):
+        return mention.is_about_the_secret
+    if not mention.link or mention.between:
+        return False
+    if name == "alarm":
+        is_a_time = re.fullmatch(r"[012]?\d[0-5][05]", value)
+        return not is_a_time
+    return mention.has_near(known.LOCKS) or mention.has_near(known.OWNERS)
 
 
 def _is_another_pin(value: str, after: str, mention: Mention) -> bool:
@@ -205,4 +244,6 @@ def _is_another_pin(value: str, after: str, mention: Mention) -> bool:
         return True
     if any(word in known.OWNERS or word in known.LOCKS or word in known.ARTICLES for word in before[-2:]):
         return False
-    return (not mention.is_about_the_secret and link != ":") or (not link and after.startswith(" to "))
+    if not link and after.startswith(" to "):
+        return True
+    return not mention.is_about_the_secret and link != ":"

@@ -23,6 +23,7 @@ def named_findings(folded: str, labels: list[Label], titles: Sequence[str]) -> I
             beside = labelled_findings(joined, label)
         yield from beside
         yield from sentence_findings(joined, label, has_value=bool(beside))
-    yield from column_findings(folded)
+    if "|" in folded:
+        yield from column_findings(folded)
     yield from section_findings(folded, labels)
     yield from titled_findings(folded, titles)

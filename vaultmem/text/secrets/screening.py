@@ -1,69 +1,141 @@
 """A quick look at whether a text holds anything confidential, for indexing, which must ask that of every note.
 
-One pass finds the places where a rule could apply, and the rules read only the text around those.
+Each family of rules says by what cue its secrets can be seen coming. RE2 finds the cues, and only the rules of that
+family read the text around them.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from vaultmem.text.secrets import find_confidential
-from vaultmem.text.secrets.credentials import _NAMED, _TOKENS
+from vaultmem.text.secrets import numbers, shapes
+from vaultmem.text.secrets.credentials import credential_cues, credential_findings
 from vaultmem.text.secrets.folding import UNSPACED, fold
-from vaultmem.text.secrets.labels import _BY_WORD, _INSIDE
-from vaultmem.text.secrets.sections import is_title, short_line_at, title_kind
+from vaultmem.text.secrets.labels import NAMES, NUMERIC_KINDS, Name, labels_in
+from vaultmem.text.secrets.named import named_findings
+from vaultmem.text.secrets.numbers import Span
+from vaultmem.text.secrets.sections import is_title, names_secrets, short_line_at, title_kind
+from vaultmem.text.secrets.tables import is_table_rule
 
-# Of a card or identity number, and of a line that is a recovery phrase.
-_SHAPES = (
-    r"\d{4}[ -]?\d{4}|\d\d-\d\d-\d{4}|\.\d{3}-\d|\d[a-z]\d{3}[a-z]"
-    r'|(?m:(?:^|: )[ .`">*-]*(?:[a-z]{3,8} ){11}(?:(?:[a-z]{3,8} ){12})?[a-z]{3,8}[ .`">*-]*$)'
-)
-_BEFORE, _AFTER = 150, 500  # characters around a cue that are enough to recognise its secret
+_BEFORE = 150  # characters around a cue that are enough to recognise its secret
+_AFTER = 600
+_LONGEST_TABLE_HEAD = 4000
+
+
+class _Cues(NamedTuple):
+    """Compiled patterns, each for folded text as `_searchable` gives it."""
+
+    credential: Any
+    shape: Any
+    name_of_words: Any  # such as "password"
+    name_of_number: Any  # such as "PIN", which is harmless without a number
 
 
 def may_be_confidential(text: str) -> bool:
-    """True wherever `find_confidential` finds something, and seldom otherwise."""
-    return any(find_confidential(text[start:end]) for start, end in _stretches(text))
-
-
-def _stretches(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of the text around each run of cues."""
-    start = end = 0
+    """True wherever `find_confidential` finds something in a text without a title, and seldom otherwise."""
     folded = fold(text)
-    for cue in _cues().finditer(folded.encode(errors="replace").decode()):
-        first, last = max(cue.start() - _BEFORE, 0), cue.end() + _AFTER
-        if first > end:
-            if end:
-                yield start, end
-            start = first
-        if "|" in text[first:last]:  # a name may head a column, so the whole table goes with it
-            start = min(start, text.rfind("\n", 0, first) + 1)
-            gap = text.find("\n\n", last)
-            last = gap if gap >= 0 else len(text)
-        line = short_line_at(folded, cue.end() - 1)
-        if line and is_title(folded, line) and title_kind(folded[line[0] : line[1]]):
-            last = len(text)
-        end = max(end, last)
-        if end >= len(text):
-            break
-    if end:
-        yield start, end
+    searchable = _searchable(folded)
+    for start, end in _joined(_around(_cues().credential, searchable)):
+        if any(credential_findings(text[start:end])):
+            return True
+    for start, end in _joined(_around(_cues().shape, searchable)):
+        if any(shapes.shaped_findings(folded[start:end])):
+            return True
+    for start, end in _joined(sorted(_around_names(folded, searchable))):
+        stretch = folded[start:end]
+        if any(named_findings(stretch, labels_in(stretch), ())):
+            return True
+    return False
+
+
+def secret_titles(titles: list[str]) -> list[str]:
+    """Those that say that what goes by them is a secret, as "Bank PIN" does."""
+    searchable = _searchable(fold("\n".join(titles)))
+    if not _cues().name_of_words.search(searchable) and not _cues().name_of_number.search(searchable):
+        return []
+    return [title for title in titles if names_secrets(title)]
+
+
+def _around(cue: Any, searchable: str) -> Iterator[Span]:
+    for match in cue.finditer(searchable):
+        yield max(match.start() - _BEFORE, 0), match.end() + _AFTER
+
+
+def _around_names(folded: str, searchable: str) -> Iterator[Span]:
+    """The stretch over which each name may have a say."""
+    cues = _cues()
+    for match in cues.name_of_words.finditer(searchable):
+        yield _reach_of_name(folded, *match.span())
+    for match in cues.name_of_number.finditer(searchable):
+        start, end = _reach_of_name(folded, *match.span())
+        if numbers.may_hold_number(folded[start:end]):
+            yield start, end
+
+
+def _reach_of_name(folded: str, name_start: int, name_end: int) -> Span:
+    start = max(name_start - _BEFORE, 0)
+    end = name_end + _AFTER
+    line = short_line_at(folded, name_end - 1)
+    if line and is_title(folded, line) and title_kind(folded[line[0] : line[1]]):
+        return start, len(folded)
+    if "|" in folded[start:end] and _heads_a_table(folded, name_end - 1):
+        return folded.rfind("\n", 0, start) + 1, len(folded)
+    return start, end
+
+
+def _heads_a_table(folded: str, at: int) -> bool:
+    lines = folded[at : at + _LONGEST_TABLE_HEAD].split("\n", 2)
+    return len(lines) > 1 and is_table_rule(lines[1])
+
+
+def _joined(stretches: Iterable[Span]) -> list[Span]:
+    """Ordered stretches, with those that overlap made one."""
+    joined: list[Span] = []
+    for start, end in stretches:
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _searchable(folded: str) -> str:
+    """Without lone surrogates, which RE2 refuses."""
+    if folded.isascii():
+        return folded
+    return folded.encode(errors="replace").decode()
 
 
 @cache
-def _cues() -> Any:
-    """RE2 tries all of its thousand choices in one pass."""
+def _cues() -> _Cues:
     import re2  # type: ignore[import-untyped, unused-ignore]
 
-    def spelled(name: str) -> str:
-        return "[-_ ]".join(map(re2.escape, re.split("[-_ ]", name)))
-
-    credentials = "|".join(re2.escape(cue.lower()) for _, cues, _ in (*_TOKENS, *_NAMED) for cue in cues)
-    whole = "|".join(spelled(name) for listed in _BY_WORD.values() for name, _ in listed)
-    endings = "|".join(spelled(name) for name, _ in _INSIDE if name[-1] < UNSPACED)
-    unspaced = "|".join(spelled(name) for name, _ in _INSIDE if name[-1] >= UNSPACED)
-    names = f"(?:(?:^|[^a-z])(?:{whole})|{endings})(?:[^a-z]|$)|{unspaced}"
     options = re2.Options()
     options.max_mem = 64 << 20  # with less, it keeps dropping the states that it has built
-    return re2.compile(f"private key|{credentials}|{_SHAPES}|{names}", options)
+    patterns = (
+        "|".join(map(_literal, credential_cues())),
+        f"{shapes.NUMBER_CUE}|{shapes.PHRASE_CUE}",
+        _any_name([name for name in NAMES if name.kind not in NUMERIC_KINDS]),
+        _any_name([name for name in NAMES if name.kind in NUMERIC_KINDS]),
+    )
+    return _Cues(*[re2.compile(pattern, options) for pattern in patterns])
+
+
+def _any_name(names: list[Name]) -> str:
+    """A pattern that matches wherever `labels_in` would find one of these."""
+    whole = []
+    endings = []
+    unspaced = []
+    for name in names:
+        pattern = "[-_ ]".join(map(_literal, name.spelling.split(" ")))
+        if name.is_whole_word:
+            whole.append(pattern)
+        elif name.spelling[-1] < UNSPACED:
+            endings.append(pattern)
+        else:
+            unspaced.append(pattern)
+    return f"(?:(?:^|[^a-z])(?:{'|'.join(whole)})|{'|'.join(endings)})(?:[^a-z]|$)|{'|'.join(unspaced)}"
+
+
+def _literal(text: str) -> str:
+    return rf"\Q{text}\E"

@@ -9,8 +9,9 @@ from vaultmem.text.secrets.credentials import Finding
 from vaultmem.text.secrets.folding import fold, words
 from vaultmem.text.secrets.labels import CODE_NAMES, EVERYDAY_PASSWORDS, Kind, Label, labels_in
 from vaultmem.text.secrets.lookalikes import lookalikes
+from vaultmem.text.secrets.numbers import Span
 from vaultmem.text.secrets.tables import is_table_rule
-from vaultmem.text.secrets.values import Claim, Span
+from vaultmem.text.secrets.values import Claim
 
 LONGEST_TITLE = 80  # characters
 _MOST_TITLE_WORDS = 6

@@ -10,7 +10,8 @@ from vaultmem.text.secrets.credentials import Finding
 from vaultmem.text.secrets.folding import UNSPACED, words
 from vaultmem.text.secrets.labels import CODE_NAMES, EVERYDAY_PASSWORDS, Kind, Label
 from vaultmem.text.secrets.lookalikes import lookalikes
-from vaultmem.text.secrets.values import Claim, Span
+from vaultmem.text.secrets.numbers import Span
+from vaultmem.text.secrets.values import Claim
 
 _BEFORE = 120  # characters around a name that may belong to its sentence
 _AFTER = 240
@@ -23,6 +24,7 @@ _POINTS_BACK = (
     r"|(?:i )?(?:changed|set|reset) it|(?:es|sie|er) (?:ist|lautet)|c'est|ahora es|agora e|теперь)"
 )
 _ASKS_FOR_IT = r"\b(?:what|whats|which|remind|wie lautet|was ist|wat is|quel|cual|qual|какои)\b|什么|多少"
+_SAYS_WHOSE = known.OWNERS | known.LOCKS | known.NETWORKS
 _IS_CODE = r"\w\(.*[=,].*\)|\w_\w+ ?=|[{}]|=>"
 _NAMED_AFTERWARDS = (
     r"\b(?:is|was) ([^,;:]{2,40}?)(?:,| -+| and| \() ?(?:that's|that is|which is|it's) (?:[\w']+ ){1,4}$"
@@ -83,7 +85,7 @@ def _subject(label: Label, before: str, after: str) -> _Subject:
         return _Subject.NONE
     if label.kind is Kind.PIN and leading[-1:] == ["new"]:
         return _Subject.STATED
-    if any(word in known.OWNERS or word in known.LOCKS or word in known.NETWORKS for word in leading):
+    if not _SAYS_WHOSE.isdisjoint(leading):
         return _Subject.OWNED
     if next_word in known.IS or next_word in known.WHICH or next_word in (":", "'", "?", "used", "isn"):
         return _Subject.STATED

@@ -15,23 +15,45 @@ _CARD = r"\d{15,16}|\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}(?!\1\d{4}\b)|\d{6}\1\d{4,5
 _ISSUERS = r"(?:4\d|5[0-8]|2[2-7]|35|6[0-7])\d{14}|3[47]\d{13}|3[068]\d{12}"
 _EXPIRY_AND_CVV = r"[ ,;|]+(?:exp\w*\.?:? )?[01]\d ?/ ?(?:20)?\d\d(?:[ ,;|]+\d{3,4}\b)?"
 _NAMES_OTHER_THINGS = PUBLIC | {"id", "seed", "nonce", "time"}
+_IBAN = r"(?<![a-z\d_/.=-])(?=([a-z]{2}\d\d(?:[a-z\d]{11,30}|(?: [a-z\d]{1,4}){3,8}))(?![a-z\d]))"
+_AROUND_A_PHRASE = ' .`">*-'
+_SEED_WORD = "[a-z]{3,8}"
+_PLURAL_OR_PAST = r"[^su]s$|..[^e]ed$"
+
+# Every number that is found here holds a match of the first, and every recovery phrase is a match of the second.
+NUMBER_CUE = r"\d{4}[ -]?\d{4}|\d\d-\d\d-\d{4}|\.\d{3}-\d|\d[a-z]\d{3}[a-z]"
+PHRASE_CUE = (
+    rf"(?m:(?:^|: | is )[{_AROUND_A_PHRASE}]*"
+    rf"(?:{_SEED_WORD} ){{11}}(?:(?:{_SEED_WORD} ){{12}})?{_SEED_WORD}[{_AROUND_A_PHRASE}]*$)"
+)
 
 
 def _is_card(value: str) -> bool:
+    """Whether it has an issuer's prefix and passes Luhn's check."""
     digits = re.sub(r"\D", "", value)
-    doubled = (sum(divmod(2 * int(digit), 10)) for digit in digits[-2::-2])
-    return bool(re.fullmatch(_ISSUERS, digits)) and (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0
+    if not re.fullmatch(_ISSUERS, digits):
+        return False
+    total = sum(int(digit) for digit in digits[::-2])
+    for digit in digits[-2::-2]:
+        tens, ones = divmod(2 * int(digit), 10)
+        total += tens + ones
+    return total % 10 == 0
 
 
 def _is_iban(value: str) -> bool:
     plain = value.replace(" ", "")
-    if not 15 <= len(plain) <= 34 or sum(map(str.isdigit, plain)) < 10 or re.fullmatch(r"[a-f\d]{32}", plain):
+    is_hash = re.fullmatch(r"[a-f\d]{32}", plain)
+    if not 15 <= len(plain) <= 34 or len(re.findall(r"\d", plain)) < 10 or is_hash:
         return False
-    return int("".join(str(int(character, 36)) for character in plain[4:] + plain[:4])) % 97 == 1
+    rotated = plain[4:] + plain[:4]
+    as_digits = "".join(str(int(character, 36)) for character in rotated)
+    return int(as_digits) % 97 == 1
 
 
 def _is_chinese_id(value: str) -> bool:
-    return sum(int(digit.replace("x", "10")) * 2**place for place, digit in enumerate(reversed(value))) % 11 == 1
+    digits = [int(digit.replace("x", "10")) for digit in reversed(value)]
+    weighted = sum(digit * 2**place for place, digit in enumerate(digits))
+    return weighted % 11 == 1
 
 
 def _is_spanish_id(value: str) -> bool:
@@ -49,8 +71,8 @@ _CHECKED: tuple[tuple[Kind, str, Callable[[str], bool]], ...] = (
 
 
 def shaped_findings(folded: str) -> Iterator[Finding]:
-    """The kind, start and end of each."""
-    if re.search(r"\d{4}[ -]?\d{4}|\d\d-\d\d-\d{4}|\.\d{3}-\d|\d[a-z]\d{3}[a-z]", folded):
+    """Each card, identity and bank number, and each recovery phrase."""
+    if re.search(NUMBER_CUE, folded):
         yield from _numbers(folded)
         yield from _ibans(folded)
     yield from _seed_lines(folded)
@@ -59,17 +81,23 @@ def shaped_findings(folded: str) -> Iterator[Finding]:
 def _numbers(text: str) -> Iterator[Finding]:
     for kind, pattern, is_valid in _CHECKED:
         for found in re.finditer(rf"{_OPENS}(?:{pattern}){_CLOSES}", text):
-            before = words(clause_before(text, found.start()))
-            naming = [word for word in before if word not in ("is", "was", "number", "no", "nr")][-1:]
-            if is_valid(found[0]) and _NAMES_OTHER_THINGS.isdisjoint(naming):
-                rest = re.match(_EXPIRY_AND_CVV, text[found.end() : found.end() + 40])
-                yield Finding(kind.value, found.start(), found.end() + (rest.end() if rest else 0))
+            if not is_valid(found[0]) or _is_called_something_else(text, found.start()):
+                continue
+            end = found.end()
+            if rest := re.match(_EXPIRY_AND_CVV, text[end : end + 40]):
+                end += rest.end()
+            yield Finding(kind.value, found.start(), end)
+
+
+def _is_called_something_else(text: str, at: int) -> bool:
+    """As in "order number 4111111111111111"."""
+    before = words(clause_before(text, at))
+    naming = [word for word in before if word not in ("is", "was", "number", "no", "nr")]
+    return bool(naming) and naming[-1] in _NAMES_OTHER_THINGS
 
 
 def _ibans(text: str) -> Iterator[Finding]:
-    for found in re.finditer(
-        r"(?<![a-z\d_/.=-])(?=([a-z]{2}\d\d(?:[a-z\d]{11,30}|(?: [a-z\d]{1,4}){3,8}))(?![a-z\d]))", text
-    ):
+    for found in re.finditer(_IBAN, text):
         value = found[1]
         while value and not _is_iban(value):  # short words may follow the last group
             value = value.rpartition(" ")[0]
@@ -81,7 +109,8 @@ def _seed_lines(text: str) -> Iterator[Finding]:
     """A line, or its end after a colon or "is", of just 12 or 24 short words with hardly any grammar or plurals."""
     offset = 0
     for line in text.split("\n"):
-        phrase = line.rpartition(": ")[2].rpartition(" is ")[2].strip(' .`">*-')
+        ending = line.rpartition(": ")[2].rpartition(" is ")[2]
+        phrase = ending.strip(_AROUND_A_PHRASE)
         if phrase.count(" ") in (11, 23) and _is_seed(phrase.split(" ")):
             start = offset + line.rindex(phrase)
             yield Finding(Kind.SEED.value, start, start + len(phrase))
@@ -89,8 +118,9 @@ def _seed_lines(text: str) -> Iterator[Finding]:
 
 
 def _is_seed(said: list[str]) -> bool:
-    if not all(3 <= len(word) <= 8 and word.isascii() and word.isalpha() for word in said):
+    if not all(re.fullmatch(_SEED_WORD, word) for word in said):
         return False
     if not {"the", "and", "for", "are", "with", "was"}.isdisjoint(said):
         return False
-    return sum(word in GRAMMAR or bool(re.search(r"[^su]s$|..[^e]ed$", word)) for word in said) <= len(said) // 12
+    unlikely = [word for word in said if word in GRAMMAR or re.search(_PLURAL_OR_PAST, word)]
+    return len(unlikely) <= len(said) // 12

@@ -9,6 +9,8 @@ from vaultmem.text.secrets.labels import labels_in
 from vaultmem.text.secrets.mentions import Mention, value_at
 from vaultmem.text.secrets.vocabulary import FILLERS
 
+_CELL = r"(?:^(?![ >]*\|)|(?<=\|))(?:\\\||[^|])*"
+
 
 def is_table_rule(line: str) -> bool:
     """Whether this is the line of dashes under a table's header."""
@@ -16,9 +18,10 @@ def is_table_rule(line: str) -> bool:
 
 
 def column_findings(folded: str) -> Iterator[Finding]:
-    """The kind, start and end of each."""
+    """The values in each such column."""
     columns: dict[int, Mention] = {}
-    previous, offset = "", 0
+    previous = ""
+    offset = 0
     for line in folded.split("\n"):
         if "|" not in line:
             columns = {}
@@ -32,7 +35,7 @@ def column_findings(folded: str) -> Iterator[Finding]:
 
 
 def _cells(line: str) -> list[re.Match[str]]:
-    return list(re.finditer(r"(?:^(?![ >]*\|)|(?<=\|))(?:\\\||[^|])*", line))
+    return list(re.finditer(_CELL, line))
 
 
 def _secret_columns(header: str) -> dict[int, Mention]:
@@ -42,7 +45,8 @@ def _secret_columns(header: str) -> dict[int, Mention]:
         heading = cell[0].strip()[:60]
         for label in labels_in(heading):
             if FILLERS.issuperset(words(heading[label.end :])):
-                columns[index] = Mention(label, words(heading[: label.start] or cells[0][0][:60]), [], ":")
+                naming = heading[: label.start] or cells[0][0][:60]
+                columns[index] = Mention(label, words(naming), [], ":")
     return columns
 
 
@@ -54,5 +58,6 @@ def _row_findings(line: str, columns: dict[int, Mention]) -> Iterator[Finding]:
         mention = columns[index]
         # The row says what a column of codes opens: | Front door | 4821 |
         mention = mention._replace(before=[*words(cells[0][0][:60]), *mention.before])
-        if span := value_at(cell[0], len(cell[0]) - len(cell[0].lstrip(" *")), mention):
+        padding = len(cell[0]) - len(cell[0].lstrip(" *"))
+        if span := value_at(cell[0], padding, mention):
             yield Finding(mention.label.kind.value, cell.start() + span[0], cell.start() + span[1])

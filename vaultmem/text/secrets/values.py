@@ -1,21 +1,13 @@
-"""Whether the text at some place is a value of a given kind. Each reader returns its span, or None."""
+"""Whether the text at some place is a password, a recovery phrase or an answer. Each reader gives its span."""
 
 import re
 from enum import IntEnum
+from itertools import takewhile
 
 from vaultmem.text.secrets.folding import words
 from vaultmem.text.secrets.labels import Kind
-from vaultmem.text.secrets.vocabulary import (
-    AFTERWARDS,
-    COMPOUNDS,
-    DESCRIPTIONS,
-    GRAMMAR,
-    NO_PLURALS,
-    SERVICES,
-    UNITS,
-)
-
-Span = tuple[int, int]
+from vaultmem.text.secrets.numbers import DATE_OR_DECIMAL, Span, is_quantity, number_at
+from vaultmem.text.secrets.vocabulary import AFTERWARDS, COMPOUNDS, DESCRIPTIONS, GRAMMAR, SERVICES, UNITS
 
 
 class Claim(IntEnum):
@@ -27,100 +19,32 @@ class Claim(IntEnum):
 
 
 _LONGEST = 300
-_DIGITS = {
-    Kind.PIN: range(4, 13),
-    Kind.CODE: range(3, 13),
-    Kind.ONE_TIME: range(4, 65),
-    Kind.CVV: range(3, 5),
-    Kind.CARD: range(13, 20),
-    Kind.ACCOUNT: range(6, 35),
-    Kind.IDENTITY: range(6, 21),
-}
-_GROUP = r"[#*]?[a-z]{0,12}+-?\d[a-z\d]{0,40}+(?:[-./][a-z\d]{1,12}+){0,8}+"
-_PREFIX = r"(?!is|to|on|in|at|of|no|nr|es|en|de)[a-z]{2} (?=\d\d)"  # as in QQ 12 34 56 C
-_NUMBER = rf"(?:{_PREFIX})?{_GROUP}(?: (?:[a-z]{{4}} )?(?=[a-z]{{0,2}}\d){_GROUP}){{0,9}}"
-_DATE_OR_DECIMAL = r"(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|v?\d+\.\d+(?:\.\d)?"
-_DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 # A short Chinese word that neither asks nor describes, or a word in hiragana before です.
 _OWN_SCRIPT = (
     r"(?:(?![什么麼多少啥哪谁怎的了吗嗎呢不没很太错錯对空个弱强旧新默随生手一])[^\W\0-\u4dff]){2,6}(?=[ ,;!]|$)"
     r"|(?!なん|どれ|どこ|これ|それ|ひみつ)[ぁ-ゖ]{3,12}(?=です(?!か))"
 )
-_STAND_IN = (
-    r"example|placeholder|change_?-?me|redacted|dummy|your|xxx|\*\*\*|\.\.\.|^(?:my|the|new|old)?_?(?:pass(?:word)?|pwd?)$"
-    r"|^(?:\$[({a-z_]+[^\d]*$|[<{}\[(%&:=>-]|[~.]{0,2}/|\w+://|[a-z]:\\)|^[\w.:]+(?:[(\[<]|=\w)|^[a-z_]+(?:[.]\w+)+$|^\W+$"
+_PLACEHOLDER = r"example|placeholder|change_?-?me|redacted|dummy|your|xxx|\*\*\*|\.\.\."
+_ITS_OWN_NAME = r"^(?:my|the|new|old)?_?(?:pass(?:word)?|pwd?)$"
+_VARIABLE_OR_PATH = r"^(?:\$[({a-z_]+[^\d]*$|[<{}\[(%&:=>-]|[~.]{0,2}/|\w+://|[a-z]:\\)"
+_EXPRESSION = r"^[\w.:]+(?:[(\[<]|=\w)|^[a-z_]+(?:[.]\w+)+$|^\W+$"
+_STAND_IN = f"{_PLACEHOLDER}|{_ITS_OWN_NAME}|{_VARIABLE_OR_PATH}|{_EXPRESSION}"
+_QUOTED = r"""(["'`])(?! )(.{3,100}?)(?<! )\1(?![a-z\d])"""
+# An ordinal, a size, an algorithm, a mail address or an issue's number.
+_KNOWN_FORM = r"\d{1,3}(?:\+|-[a-z\d]+$|st|nd|rd|th)|(?:sha|aes|rsa|utf)-?\d|[^@]+@[\w-]+\.[a-z.]+$|#\d+$"
+_USER_AND_SEPARATOR = (
+    r"""[`"]?(?P<user>[\w.@+-]{2,60})[`"*]*(?P<separator> / |/|:(?! )| and |, | und | en | et | y )\**"""
 )
-
-
-def number_at(text: str, at: int, kind: Kind) -> Span | None:
-    """Digits, perhaps in groups and with letters among them, and as many as this kind has."""
-    rest = text[at : at + _LONGEST]
-    if spelt := re.match(rf"{_DIGIT_WORD}(?:[ ,-]+{_DIGIT_WORD}){{2,20}}\b", rest):
-        return at, at + spelt.end()
-    found = re.match(_NUMBER, rest)
-    if not found or re.match(rf"(?:{_DATE_OR_DECIMAL})(?![-./]?\d)", found[0]):
-        return None
-    value, after = found[0], rest[found.end() :]
-    # A count may follow the number: 4821 2 times.
-    while _is_quantity(value, after) or _digits(value) >= _DIGITS[kind].stop:
-        value, _, last = value.rpartition(" ")
-        if not value:
-            return None
-        after = f" {last}"
-    is_mixed_code = kind in (Kind.PIN, Kind.CODE, Kind.ONE_TIME) and _digits(value) >= 3 and len(value) >= 5
-    is_mixed_identity = kind is Kind.IDENTITY and _digits(value) >= 3 and len(value) >= 9
-    if _digits(value) not in _DIGITS[kind] and not is_mixed_code and not is_mixed_identity:
-        return None
-    if kind in (Kind.CVV, Kind.CARD) and words(value):
-        return None
-    ending = re.match(r"#| [b-d](?![\w'])", after)
-    return at, at + len(value) + (ending.end() if ending else 0)
-
-
-def is_count(text: str, span: Span) -> bool:
-    """Whether a number is followed by what it counts, as in "1200 photos"."""
-    plural = re.match(r" ([a-z]{2,}[^\Wsui]s)\b", text[span[1] : span[1] + 30])
-    return bool(plural and text[span[0] : span[1]].isdigit() and plural[1] not in NO_PLURALS)
-
-
-def _digits(value: str) -> int:
-    return sum(map(str.isdigit, value))
-
-
-def _is_quantity(value: str, after: str) -> bool:
-    if re.match(r" ?[%€$£元円年]|[,:]\d\d|[_(]", after):
-        return True
-    unit = re.search(r"\d[- ]?([a-z]+)$", value) or re.match(r" ([a-z]+)", after)
-    return bool(unit and unit[1] in UNITS)
-
-
-def codes_at(text: str, at: int) -> Span | None:
-    """One code or a list of them, on one line or on several."""
-    end = position = at
-    for _ in range(20):
-        code = re.match(r"[a-z\d]{3,32}+(?:-[a-z\d]{3,8}+){0,8}(?![\w(]|\.\w)", text[position : position + 100])
-        span = number_at(text, position, Kind.ONE_TIME)
-        grouped = re.match(r"(?:[a-z\d]{4,6}-){3,8}[a-z\d]{4,6}\b", text[position : position + 100])
-        if not span and grouped and len(set(map(len, grouped[0].split("-")))) == 1:
-            span = position, position + grouped.end()
-        if not span and code and len(code[0]) >= 8 and re.search(r"\d[a-z]+\d|[a-z]\d+[a-z].*-|-.*\d[a-z]", code[0]):
-            span = position, position + code.end()
-        if not span:
-            break
-        end = span[1]
-        gap = re.match(r"(?:\d\d?[.)] |and |\[ \]|[\s,;`*|-]){1,12}", text[end : end + 40])
-        if not gap:
-            break
-        position = end + gap.end()
-    return (at, end) if end > at else None
+_BETWEEN_SEED_WORDS = r"(?:[ ,\t|]|\n(?! *\n)|- |\d\d?[.):]? ?){1,10}+"
+_SEED_WORDS = rf"(?:1[.)] ?)?[a-z]{{3,9}}\b(?:{_BETWEEN_SEED_WORDS}[a-z]{{3,9}}\b(?!')){{2,24}}"
+_ANSWER = r"""["'`]?(?P<answer>[^\W_](?:[^\n,;!?|"`*().:]|\.(?=\w)|(?<=\bst)\.){1,60}+)(?P<stop>.?)"""
 
 
 def password_at(text: str, at: int, claim: Claim) -> Span | None:
+    """A quoted, scrambled or plain password. The weaker the claim, the more it must look like one."""
     rest = text[at : at + _LONGEST].partition("\n")[0]
-    if quoted := re.match(r"""(["'`])(?! )(.{3,100}?)(?<! )\1(?![a-z\d])""", rest):
-        value = quoted[2]
-        is_prose = claim is not Claim.OWNED and not _is_passphrase(value.split(), claim)
-        if re.search(_STAND_IN, value) or (is_prose and not is_scrambled(value)):
+    if quoted := re.match(_QUOTED, rest):
+        if not _is_quoted_password(quoted[2], claim):
             return None
         return at + quoted.start(2), at + quoted.end(2)
     if claim is Claim.OWNED and (spelt := re.match(_OWN_SCRIPT, rest)):
@@ -133,95 +57,118 @@ def password_at(text: str, at: int, claim: Claim) -> Span | None:
         return None
     if value.isdigit():
         return number_at(text, at, Kind.ONE_TIME)
-    if is_scrambled(value):
-        return None if _is_quantity(value, "") else (at, at + len(value))
-    return _words_at(rest, at, claim)
+    if not _is_scrambled(value):
+        return _words_at(rest, at, claim)
+    if is_quantity(value, ""):
+        return None
+    return at, at + len(value)
 
 
-def is_scrambled(value: str) -> bool:
+def _is_quoted_password(value: str, claim: Claim) -> bool:
+    if re.search(_STAND_IN, value):
+        return False
+    return claim is Claim.OWNED or _is_passphrase(value.split(), claim) or _is_scrambled(value)
+
+
+def _is_scrambled(value: str) -> bool:
     """Whether it has digits or signs in it as passwords do, and is no known name such as sha256."""
-    if len(value) < 4 or " " in value or value in SERVICES or re.fullmatch(_DATE_OR_DECIMAL, value):
+    if len(value) < 4 or " " in value or value in SERVICES:
         return False
-    if re.match(r"\d{1,3}(?:\+|-[a-z\d]+$|st|nd|rd|th)|(?:sha|aes|rsa|utf)-?\d|[^@]+@[\w-]+\.[a-z.]+$|#\d+$", value):
+    if re.fullmatch(DATE_OR_DECIMAL, value) or re.match(_KNOWN_FORM, value):
         return False
-    return bool(re.search(r"\d|[!@#$%^&*+]\w", value)) and not re.search(r"[/=]\w*[/=.]|\]\(", value)
+    is_path_or_link = re.search(r"[/=]\w*[/=.]|\]\(", value)
+    return not is_path_or_link and bool(re.search(r"\d|[!@#$%^&*+]\w", value))
 
 
 def _words_at(rest: str, at: int, claim: Claim) -> Span | None:
-    """Plain words are a password only if they end the clause and do not describe one."""
+    """Plain words, if they end the clause and do not describe a password."""
     letters = r"[a-z\d_ß-ۿ]"
     run = re.match(rf"{letters}++(?:[ '-]{letters}++){{0,9}}", rest)
-    if not run or re.match(r"[(\[=/]|[.:]\w", rest[run.end() :]):
+    if not run:
         return None
-    if claim is not Claim.OWNED and re.match(r"\**[:?]", rest[run.end() :]):
+    after = rest[run.end() :]
+    is_code = re.match(r"[(\[=/]|[.:]\w", after)
+    is_next_label = claim is not Claim.OWNED and re.match(r"\**[:?]", after)
+    if is_code or is_next_label:
         return None
     said = run[0].split()
-    count = next((index for index, word in enumerate(said) if index and word in AFTERWARDS), len(said))
-    if count < len(said) and claim is not Claim.OWNED and count > 1:
+    phrase = [said[0], *_until_clause_ends(said[1:])]
+    if 1 < len(phrase) < len(said) and claim is not Claim.OWNED:
         return None
-    if not _is_passphrase(said[:count], claim):
+    if not _is_passphrase(phrase, claim):
         return None
-    return at, at + len(" ".join(said[:count]))
+    return at, at + len(" ".join(phrase))
+
+
+def _until_clause_ends(said: list[str]) -> list[str]:
+    return list(takewhile(lambda word: word not in AFTERWARDS, said))
 
 
 def _is_passphrase(said: list[str], claim: Claim) -> bool:
     if claim is Claim.NEARBY or not said or not GRAMMAR.isdisjoint(said) or not UNITS.isdisjoint(said):
         return False
-    described = sum(_describes(word, claim) for word in said)
+    describing = [word for word in said if _describes(word, claim)]
     if len(said) >= 4:
-        return described <= 1 and (claim is Claim.OWNED or len(said) == 4)
-    return not described and (claim is Claim.OWNED or len(said) == 1)
+        return len(describing) <= 1 and (claim is Claim.OWNED or len(said) == 4)
+    return not describing and (claim is Claim.OWNED or len(said) == 1)
 
 
 def _describes(word: str, claim: Claim) -> bool:
+    """Whether a word says something of a password, as "weak" and "expired" do."""
     last = word.rpartition("-")[2]
-    if len(word) < 3 or any(last in known for known in (DESCRIPTIONS, COMPOUNDS, SERVICES)):
+    if len(word) < 3 or last in DESCRIPTIONS or last in COMPOUNDS or last in SERVICES:
         return True
     if re.search(r"..[^e]ed$", word):
         return True
-    return claim is not Claim.OWNED and bool(
-        re.search(r"_|pass|pwd|secret|..(?:ing|ly|[ai]ble|ive|less|ous|tion)$", word)
-    )
+    if claim is Claim.OWNED:
+        return False
+    return bool(re.search(r"_|pass|pwd|secret|..(?:ing|ly|[ai]ble|ive|less|ous|tion)$", word))
 
 
 def login_at(text: str, at: int) -> Span | None:
     """The password of a pair such as anna / hunter2."""
-    pair = re.match(
-        r"""[`"]?([\w.@+-]{2,60})[`"*]*( / |/|:(?! )| and |, | und | en | et | y )\**""", text[at : at + 80]
-    )
-    if not pair or any(pair[1] in known for known in (SERVICES, GRAMMAR, COMPOUNDS)):
+    pair = re.match(_USER_AND_SEPARATOR, text[at : at + 80])
+    if not pair or pair["user"] in SERVICES or pair["user"] in GRAMMAR or pair["user"] in COMPOUNDS:
         return None
-    start = at + pair.end()
-    span = password_at(text, start, Claim.STATED if pair[2] == " / " and pair[1] not in DESCRIPTIONS else Claim.NEARBY)
-    if not span or re.search(r"[/.]\w", text[span[0] : span[1]]):
+    is_spaced = pair["separator"] == " / "
+    claim = Claim.STATED if is_spaced and pair["user"] not in DESCRIPTIONS else Claim.NEARBY
+    span = password_at(text, at + pair.end(), claim)
+    if not span:
         return None
-    is_port = pair[2] != " / " and text[span[0] : span[1]].isdigit()
-    return None if is_port else span
+    value = text[span[0] : span[1]]
+    is_port = not is_spaced and value.isdigit()
+    if is_port or re.search(r"[/.]\w", value):
+        return None
+    return span
 
 
 def seed_at(text: str, at: int, *, fewest: int) -> Span | None:
     """Short words that make no sentence, perhaps numbered or one to a line."""
-    gap = r"(?:[ ,\t|]|\n(?! *\n)|- |\d\d?[.):]? ?){1,10}+"
-    run = re.match(rf"(?:1[.)] ?)?[a-z]{{3,9}}\b(?:{gap}[a-z]{{3,9}}\b(?!')){{2,24}}", text[at : at + 2 * _LONGEST])
+    run = re.match(_SEED_WORDS, text[at : at + 2 * _LONGEST])
     if not run:
         return None
     opening = words(run[0])[:12]
-    if len(opening) < fewest or (len(opening) < 12 and any(_describes(word, Claim.OWNED) for word in opening[:2])):
+    is_full = len(opening) == 12
+    if len(opening) < fewest or {"the", "and", "for", "are", "with"} & set(opening):
         return None
-    allowed = 2 if len(opening) == 12 else 0  # the standard list has a few, such as "about" and "this"
-    if sum(word in GRAMMAR for word in opening) > allowed or {"the", "and", "for", "are", "with"} & set(opening):
+    if not is_full and any(_describes(word, Claim.OWNED) for word in opening[:2]):
+        return None
+    most_grammar = 2 if is_full else 0  # the standard list has a few, such as "about" and "this"
+    if len([word for word in opening if word in GRAMMAR]) > most_grammar:
         return None
     return at, at + run.end()
 
 
 def answer_at(text: str, at: int) -> Span | None:
     """The rest of the clause, unless it is a remark or the question itself."""
-    found = re.match(r"""["'`]?([^\W_](?:[^\n,;!?|"`*().:]|\.(?=\w)|(?<=\bst)\.){1,60}+)(.?)""", text[at : at + 80])
-    if not found or found[2] in ("?", ":"):
+    found = re.match(_ANSWER, text[at : at + 80])
+    if not found or found["stop"] in ("?", ":"):
         return None
-    said = found[1].removeprefix("the ").split()
-    count = next((index for index, word in enumerate(said) if word in AFTERWARDS), len(said))
-    if not 0 < count <= 4 or said[0] in GRAMMAR or (len(said[0]) > 2 and _describes(said[0], Claim.OWNED)):
+    said = _until_clause_ends(found["answer"].removeprefix("the ").split())
+    if not 0 < len(said) <= 4 or said[0] in GRAMMAR:
         return None
-    last = said[count - 1].rstrip("'")
-    return at + found.start(1), at + found.start(1) + found[1].index(last) + len(last)
+    if len(said[0]) > 2 and _describes(said[0], Claim.OWNED):
+        return None
+    last = said[-1].rstrip("'")
+    start = at + found.start("answer")
+    return start, start + found["answer"].index(last) + len(last)

@@ -120,9 +120,9 @@ UNITS = word_set("""digit digits character characters chars letters words bit bi
     tests files long stellen zeichen cijfers chiffres dígitos
 """)
 # The locks whose code is never source code or a rule book, as "security code" and "building code" may be.
-SURE_LOCKS = LOCKS - word_set("""key entry access building house home office room security phone iphone ipad card bank
-    storage vault secret lock safe hotel
-""") | word_set("safe access entry")
+SURE_LOCKS = LOCKS - word_set("""key building house home office room security phone iphone ipad card bank storage vault
+    secret lock hotel
+""")
 # With one of these, a pin is a thing or a pinned version.
 OTHER_PINS = word_set("""bowling rolling safety hair bobby drawing push map enamel lapel hinge cotter firing dowel
     pinterest board gpio arduino connector header address postal delivery version dependency dependencies
@@ -134,21 +134,12 @@ NAMES_A_THING = word_set("""a an the my our your his her their this for on in at
 """)
 LEADS_TO_A_VALUE = IS | word_set("to now not t longer be been use using used and or but then : , ( - → > /")
 # After one of these, a name is still the head of its phrase, as it is not in "password manager".
-FOLLOWS_A_NAME = (
-    IS
-    | WHICH
-    | FILLERS
-    | GRAMMAR
-    | AFTERWARDS
-    | CHANGED
-    | word_set("""isn wasn aren ain used went
-    everywhere anymore stays stayed remained
-""")
-) - COMPOUNDS | word_set("again anymore")
+_VERBS_AFTER_A_NAME = word_set("isn wasn aren ain used went everywhere stays stayed remained")
+_GOES_ON = IS | WHICH | FILLERS | GRAMMAR | AFTERWARDS | CHANGED | _VERBS_AFTER_A_NAME
+FOLLOWS_A_NAME = (_GOES_ON - COMPOUNDS) | {"again", "anymore"}
 # A title with one of these is about secrets, and holds none.
-TOPICS = COMPOUNDS - word_set("card office app recovery") | word_set("""forgot forgotten weak strong secure good bad
-    common default hashed vs verifiable anonymous
-""")
+_QUALITIES = word_set("forgot forgotten weak strong secure good bad common default hashed vs verifiable anonymous")
+TOPICS = (COMPOUNDS - {"card", "office", "app", "recovery"}) | _QUALITIES
 ENDS_A_TITLE = word_set("and list lists etc old new backup copy 本 列表 大全 一覧 work home personal und et y и")
 # In a list of passwords, these entries hold none.
 PLAIN_FIELDS = word_set("""tags tag aliases alias title type status category categories created updated modified date
