@@ -43,8 +43,10 @@ def chatgpt_chat(record: Record, skipped: Skipped) -> Chat:
     nodes = record["mapping"]
     leaf = record.get("current_node")
     parents = {key: node.get("parent") for key, node in nodes.items() if isinstance(node, dict)}
-    branch = _branch(parents, leaf if leaf in parents else next(reversed(parents), None))
-    turns = _turns(((key, nodes[key].get("message")) for key in branch), _chatgpt_turn, skipped)
+    if leaf not in parents:
+        leaf = next(reversed(parents), None)
+    messages = [(key, nodes[key].get("message")) for key in _branch(parents, leaf)]
+    turns = _turns(messages, _chatgpt_turn, skipped)
     chat_id = record.get("conversation_id") or record.get("id")
     return _chat("chatgpt", chat_id, record.get("title"), record.get("create_time"), turns)
 
@@ -53,16 +55,21 @@ def claude_chat(record: Record, skipped: Skipped) -> Chat:
     """The branch that the user last saw, without thinking, tool calls and attachments."""
     messages: dict[str, Any] = {}
     parents: dict[str, str | None] = {}
-    previous, branched = None, False
+    previous = None
+    names_parents = False  # older exports are one plain list
     for number, message in enumerate(record["chat_messages"]):
         fields = message if isinstance(message, dict) else {}
-        key, parent = str(fields.get("uuid") or f"{record.get('uuid')}-{number}"), fields.get("parent_message_uuid")
-        branched = branched or bool(parent)
+        key = str(fields.get("uuid") or f"{record.get('uuid')}-{number}")
+        parent = fields.get("parent_message_uuid")
+        if parent:
+            names_parents = True
         parents[key] = parent if parent in messages or parent == _NO_PARENT else previous
-        messages[key], previous = message, key
+        messages[key] = message
+        previous = key
     leaf = record.get("current_leaf_message_uuid")
-    branch = _branch(parents, leaf if branched and leaf in parents else previous)
-    turns = _turns(((key, messages[key]) for key in branch), _claude_turn, skipped)
+    if not names_parents or leaf not in parents:
+        leaf = previous
+    turns = _turns([(key, messages[key]) for key in _branch(parents, leaf)], _claude_turn, skipped)
     return _chat("claude", record.get("uuid"), record.get("name"), record.get("created_at"), turns)
 
 
@@ -86,25 +93,34 @@ def claude_code_chats(lines: Iterable[Record], skipped: Skipped) -> Iterator[Cha
             session_of.setdefault(str(line.get("uuid")), session)
             continue
         session_of[turn.id] = session
-        turns, reply = sessions.setdefault(session, {}), str(line["message"].get("id") or turn.id)
-        turns[reply] = turns[reply]._replace(text=f"{turns[reply].text}\n\n{turn.text}") if reply in turns else turn
-    titles = {session_of[key]: title for key, title in titles.items() if key in session_of} | titles
+        turns = sessions.setdefault(session, {})
+        reply = str(line["message"].get("id") or turn.id)
+        if reply in turns:
+            turn = turns[reply]._replace(text=f"{turns[reply].text}\n\n{turn.text}")
+        turns[reply] = turn
+    summaries = {session_of[key]: title for key, title in titles.items() if key in session_of}
+    titles = summaries | titles
     for session, turns in sessions.items():
         yield _chat("claude-code", session, titles.get(session), None, list(turns.values()))
 
 
 def message_turn(message: Mapping[str, object], time: datetime | None) -> Turn | None:
     """A `{"role", "content"}` message. It has no id, so its time and the lengths of its words stand for one."""
-    role, text = str(message["role"]).strip().lower(), content_text(message.get("content"))
-    if not (turn := _turn("", role, text, None) if role in _ROLES else None):
+    role = str(message["role"]).strip().lower()
+    if role not in _ROLES:
+        return None
+    turn = _turn("", role, content_text(message.get("content")), None)
+    if not turn:
         return None
     # Ids outlive an erasure. One byte of a digest tells like messages apart, and is too little to confirm a guess.
     stamp = time.timestamp() if time else digest(turn.text) % 256
-    return turn._replace(id=f"{stamp} {turn.role} {[len(word) for word in turn.text.split()]}", time=time)
+    lengths = [len(word) for word in turn.text.split()]
+    return turn._replace(id=f"{stamp} {turn.role} {lengths}", time=time)
 
 
 def _chatgpt_turn(key: str, message: Record) -> Turn | None:
-    content, metadata = message["content"], message.get("metadata") or {}
+    content = message["content"]
+    metadata = message.get("metadata") or {}
     if (
         message.get("recipient") not in ("all", None)
         or content["content_type"] not in ("text", "multimodal_text")
@@ -112,8 +128,10 @@ def _chatgpt_turn(key: str, message: Record) -> Turn | None:
     ):
         return None
     # A part is text, or an object: a voice message's transcript has `text`, an image has none.
-    parts = (part.get("text") if isinstance(part, dict) else part for part in content["parts"])
-    text = re.sub(_CITATION, "", re.sub(_ENTITY, r"\1", "\n\n".join(filter(None, parts))))
+    parts = [part.get("text") if isinstance(part, dict) else part for part in content["parts"]]
+    text = "\n\n".join(filter(None, parts))
+    text = re.sub(_ENTITY, r"\1", text)
+    text = re.sub(_CITATION, "", text)
     return _turn(key, message["author"]["role"], text, message.get("create_time"))
 
 
@@ -121,11 +139,16 @@ def _claude_turn(key: str, message: Record) -> Turn | None:
     blocks = message.get("content")
     text = content_text(blocks) if isinstance(blocks, list) else ""
     # The flat text may hold the thinking too, so it serves only where the blocks say nothing else.
-    if not text and not any(block.get("type") == "thinking" for block in blocks or () if isinstance(block, dict)):
+    if not text and not _has_thinking(blocks or []):
         text = message.get("text") or content_text(blocks)
     if message["sender"] == "assistant":
-        text = re.sub(_ARTIFACT, r"[Artifact: \1]", re.sub(_UNSHOWN, "", text))
+        text = re.sub(_UNSHOWN, "", text)
+        text = re.sub(_ARTIFACT, r"[Artifact: \1]", text)
     return _turn(key, message["sender"], text, message.get("created_at"))
+
+
+def _has_thinking(blocks: Iterable[object]) -> bool:
+    return any(isinstance(block, dict) and block.get("type") == "thinking" for block in blocks)
 
 
 def _claude_code_turn(line: Record) -> Turn | None:
@@ -136,6 +159,7 @@ def _claude_code_turn(line: Record) -> Turn | None:
 
 
 def _branch(parents: dict[str, str | None], leaf: str | None) -> list[str]:
+    """The messages from the first one down to `leaf`."""
     branch = []
     while leaf in parents:
         branch.append(leaf)
@@ -148,26 +172,35 @@ def _turns(
 ) -> list[Turn]:
     turns = []
     for key, message in messages:
+        if message is None:
+            continue
         try:
-            if message is not None and (turn := read(key, message)):
-                turns.append(turn)
+            turn = read(key, message)
         except MALFORMED:
             skipped("a malformed message")
+            continue
+        if turn:
+            turns.append(turn)
     return turns
 
 
 def _turn(key: str, sender: str, text: str, time: object) -> Turn | None:
     role = _ROLES[sender]
-    text = re.sub(r"\r\n?", "\n", without_injected(text) if role == "user" else text.strip())
-    # `printable` is slow on long texts, and few need it.
-    text = text if text.replace("\n", "").isprintable() else printable(text)
-    return Turn(printable(key), role, text, _time(time)) if role and text else None
+    text = without_injected(text) if role == "user" else text.strip()
+    text = re.sub(r"\r\n?", "\n", text)
+    if not text.replace("\n", "").isprintable():  # `printable` is slow on long texts, and few need it
+        text = printable(text)
+    if not role or not text:
+        return None
+    return Turn(printable(key), role, text, _time(time))
 
 
 def _chat(origin: str, chat_id: object, title: object, time: object, turns: list[Turn]) -> Chat:
     name = " ".join(printable(title).split()) if isinstance(title, str) else ""
     started = _time(time) or next((turn.time for turn in turns if turn.time), None)
-    return Chat(origin, printable(str(chat_id or (turns[0].id if turns else ""))), name, started, turns)
+    if not chat_id:
+        chat_id = turns[0].id if turns else ""
+    return Chat(origin, printable(str(chat_id)), name, started, turns)
 
 
 def _time(value: Any) -> datetime | None:

@@ -16,6 +16,8 @@ _COPY_ENDINGS = (
     r"-[A-Z][A-Za-z0-9 ’'-]*",  # OneDrive adds the computer's name
     r"[_.-]conflict.*",
 )
+_SYNC_COPY = r"\.sync-conflict-|conflicted copy|[_.-]conflict-\d{8}|\((?:case )?conflict(?: [0-9a-f]+)?\)"
+_IN_BRACKETS = r"[(（\[]([^()]*)[)）\]]"
 
 
 def is_sync_copy(path: str) -> bool:
@@ -23,9 +25,9 @@ def is_sync_copy(path: str) -> bool:
     name = path.lower()
     if "onfl" not in name and name.isascii():
         return False
-    if re.search(r"\.sync-conflict-|conflicted copy|[_.-]conflict-\d{8}|\((?:case )?conflict(?: [0-9a-f]+)?\)", name):
+    if re.search(_SYNC_COPY, name):
         return True
-    remarks = [fold(remark) for remark in re.findall(r"[(（\[]([^()]*)[)）\]]", name)]
+    remarks = [fold(remark) for remark in re.findall(_IN_BRACKETS, name)]
     return any(re.search(_CONFLICT, remark) and re.search(r"\d{4}-\d\d-\d\d", remark) for remark in remarks)
 
 
@@ -45,6 +47,8 @@ def possible_originals(path: str) -> list[str]:
     """The paths of which this one may be a copy, or the copy of a copy."""
     folder, file = posixpath.split(path)
     name, ending = posixpath.splitext(file)
-    names = without_copy_ending(name)
-    names += [again for each in names for again in without_copy_ending(each)]
+    originals = without_copy_ending(name)
+    names = list(originals)
+    for original in originals:
+        names += without_copy_ending(original)
     return [posixpath.join(folder, each + ending) for each in dict.fromkeys(names)]

@@ -22,15 +22,17 @@ class Exclusions(NamedTuple):
 
 
 def hidden_names(root: Path) -> list[str]:
-    """Obsidian's settings folder may have any name that starts with a dot, and each device may have its own."""
+    """The names that may be Obsidian's settings folders: any that starts with a dot, and one for each device."""
     return sorted(name for name in os.listdir(root) if name[0] == "." and name not in _NOT_OBSIDIANS)
 
 
 def settings_files(folders: list[str]) -> list[str]:
+    """The files in these folders that may leave notes out."""
     return [f"{folder}/{name}" for folder in folders for name in (_APP, *_TEMPLATE_FOLDERS)]
 
 
 def read_exclusions(root: Path) -> Exclusions:
+    """What all of the vault's settings folders leave out."""
     found = Exclusions({}, [], [])
     for path in settings_files(hidden_names(root)):
         name = path.partition("/")[2]
@@ -50,6 +52,7 @@ def read_exclusions(root: Path) -> Exclusions:
 
 
 def _texts(root: Path, path: str, key: str) -> list[str]:
+    """The texts that a JSON file has under a key, or none if there is no such file."""
     try:
         os.stat(root / path)
     except (FileNotFoundError, NotADirectoryError):
@@ -57,6 +60,7 @@ def _texts(root: Path, path: str, key: str) -> list[str]:
     file = inside(root, path)
     if not file.is_file():
         raise ValueError("it is no file")
-    value = json.loads(webencodings.decode(file.read_bytes(), "utf-8")[0]).get(key)
+    text, _ = webencodings.decode(file.read_bytes(), "utf-8")
+    value = json.loads(text).get(key)
     values = value if isinstance(value, list) else [value]
     return [each.strip() for each in values if isinstance(each, str) and each.strip()]

@@ -1,5 +1,6 @@
 """Stream the chats out of an export: a zip, a folder, a JSON file or a JSONL transcript. Nothing is extracted."""
 
+import codecs
 import json
 import re
 import zipfile
@@ -80,11 +81,15 @@ def _opened(path: Path) -> Iterator[list[_File]]:
 
 def _files(path: Path, archives: ExitStack) -> Iterator[_File]:
     is_folder = path.is_dir()
-    for file in sorted(p for p in path.rglob("*") if _may_hold_chats(p.name) and p.is_file()) if is_folder else [path]:
+    files = [path]
+    if is_folder:
+        files = sorted(file for file in path.rglob("*") if _may_hold_chats(file.name) and file.is_file())
+    for file in files:
         if file.suffix.lower() == ".zip" or zipfile.is_zipfile(file):
             yield from _members(archives.enter_context(zipfile.ZipFile(file)), archives)
         else:
-            yield _File(str(file), file.stat().st_size, partial(_open, file), not is_folder or _is_main(file.name))
+            must_hold_chats = not is_folder or _is_main(file.name)
+            yield _File(str(file), file.stat().st_size, partial(_open, file), must_hold_chats)
 
 
 def _members(archive: zipfile.ZipFile, archives: ExitStack, nested: bool = False) -> Iterator[_File]:
@@ -122,8 +127,10 @@ class _Meter:
     """Reads a file, reports progress, and refuses a record too large to hold."""
 
     def __init__(self, name: str, stream: IO[bytes], progress: Callable[[int], object] | None) -> None:
-        self.name, self.stream, self.progress = name, stream, progress
-        self.in_record = 0
+        self.name = name
+        self.stream = stream
+        self.progress = progress
+        self.in_record = 0  # bytes read of the present record
 
     def pieces(self, by_line: bool = False) -> Iterator[bytes]:
         while True:
@@ -131,7 +138,9 @@ class _Meter:
                 piece = self.stream.readline(MAX_RECORD_BYTES + 1) if by_line else self.stream.read(_CHUNK_BYTES)
             if not piece:
                 return
-            self.in_record = len(piece) + (0 if by_line else self.in_record)
+            if by_line:
+                self.in_record = 0
+            self.in_record += len(piece)
             if self.in_record > MAX_RECORD_BYTES:
                 limit = f"{MAX_RECORD_BYTES // 10**6} MB"
                 raise VaultError(f"{printable(self.name)} has a record over the limit of {limit}. {_WHAT_TO_GIVE}")
@@ -158,30 +167,34 @@ def _read_transcript(file: _File, meter: _Meter, skipped: Skipped) -> Iterator[C
 def _read_conversations(file: _File, meter: _Meter, skipped: Skipped) -> Iterator[Chat]:
     import ijson
 
-    name, known, unknown = printable(file.name), False, 0
+    name = printable(file.name)
+    has_chats = False
+    unknown = 0
     try:
         for record in _records(meter.pieces()):
             meter.in_record = 0
             if isinstance(record, dict) and ("mapping" in record or "chat_messages" in record):
-                known = True
+                has_chats = True
                 yield from _conversation(record, skipped)
             else:
                 unknown += 1
     except (ijson.JSONError, UnicodeDecodeError) as error:
-        if known or file.must_hold_chats:
+        if has_chats or file.must_hold_chats:
             raise VaultError(f"{name} is cut off, or is not JSON in UTF-8. {_WHAT_TO_GIVE}") from error
-    if not known and file.must_hold_chats and unknown:
+    if not has_chats and file.must_hold_chats and unknown:
         raise VaultError(f"{name} is not a chat export that vaultmem knows. {_WHAT_TO_GIVE} {_IF_MANIFEST}")
-    for _ in range(unknown if known else 0):
-        skipped("a record with no messages")
+    if has_chats:
+        for _ in range(unknown):
+            skipped("a record with no messages")
 
 
 def _conversation(record: Record, skipped: Skipped) -> Iterator[Chat]:
     if record.get("is_do_not_remember"):
         skipped("a chat marked not to be remembered")
         return
+    read = chatgpt_chat if "mapping" in record else claude_chat
     try:
-        chat = (chatgpt_chat if "mapping" in record else claude_chat)(record, skipped)
+        chat = read(record, skipped)
     except MALFORMED:
         skipped("a malformed chat")
         return
@@ -195,18 +208,24 @@ def _records(chunks: Iterator[bytes]) -> Iterator[object]:
     """The items of a JSON array, or a single value."""
     import ijson
 
-    first = next(chunks, b"").removeprefix(b"\xef\xbb\xbf").lstrip()
+    first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
+    opening, _ = next(ijson.basic_parse(first, buf_size=1), ("", None))
+    prefix = "item" if opening == "start_array" else ""
     source = ijson.from_iter(_without_lone_surrogates(chain([first], chunks)))
-    yield from ijson.items(source, "item" if first.startswith(b"[") else "")
+    yield from ijson.items(source, prefix)
 
 
 def _without_lone_surrogates(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Half an emoji, left by a cut in the app, would stop the parser or eat the next letter."""
+    """The chunks with U+FFFD for half an emoji, which would stop the parser or eat the next letter."""
     held = bytearray()
     for chunk in chunks:
         before, quote, after = chunk.rpartition(b'"')  # no escape reaches past a quote
         if quote:
-            yield re.sub(_SURROGATE, lambda match: match[0] if match[1] else rb"\ufffd", bytes(held + before + quote))
+            yield re.sub(_SURROGATE, _whole_or_replaced, bytes(held + before + quote))
             held.clear()
         held += after
     yield bytes(held)
+
+
+def _whole_or_replaced(escape: re.Match[bytes]) -> bytes:
+    return escape[0] if escape[1] else rb"\ufffd"

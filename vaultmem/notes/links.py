@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vaultmem.text.words import fold
 
 _WIKILINK = r"\[\[([^\[\]|#\n]*)(?:#([^\[\]|\n]*))?(?:\|([^\[\]\n]*))?\]\]"
 _MARKDOWN_LINK = r"(?<!!)\[([^\[\]\n]{0,300})\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))(?: \"[^\"\n]*\")?\)"
+_TAG = r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)"
 _INLINE_CODE = r"``.{1,2000}?``|`[^`\n]+`"
 
 
@@ -23,34 +24,50 @@ def links_in(text: str) -> list[Link]:
     if "[[" not in text and "](" not in text:
         return []
     text = without_code(text)
-    found = [Link(target.rstrip("\\").strip(), *rest) for target, *rest in re.findall(_WIKILINK, text)]
-    for shown, bracketed, bare in re.findall(_MARKDOWN_LINK, text) if "](" in text else []:
-        from urllib.parse import unquote
-
-        target, _, heading = unquote(bracketed or bare).partition("#")
-        if ":" not in target:
-            found.append(Link(target, heading, shown))
+    found = []
+    for target, heading, shown in re.findall(_WIKILINK, text):
+        found.append(Link(target.rstrip("\\").strip(), heading, shown))  # a table escapes the `|`
+    if "](" in text:
+        found += _markdown_links(text)
     return [link for link in found if link.target]
 
 
+def _markdown_links(text: str) -> Iterator[Link]:
+    from urllib.parse import unquote
+
+    for shown, bracketed, bare in re.findall(_MARKDOWN_LINK, text):
+        target, _, heading = unquote(bracketed or bare).partition("#")
+        if ":" not in target:
+            yield Link(target, heading, shown)
+
+
 def tags_in(text: str) -> list[str]:
-    return clean_tags(re.findall(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)", without_code(text))) if "#" in text else []
+    """The `#tags` outside backticks, each once."""
+    if "#" not in text:
+        return []
+    return clean_tags(re.findall(_TAG, without_code(text)))
 
 
 def clean_tags(typed: Iterable[str]) -> list[str]:
-    """Tags however they were separated, quoted or marked."""
-    return list(dict.fromkeys(tag for text in typed for tag in re.findall(r"[^\s,，#\"'\[\]]+", text)))
+    """Each tag once, however they were separated or quoted, and without `#`."""
+    tags = re.findall(r"[^\s,，#\"'\[\]]+", " ".join(typed))
+    return list(dict.fromkeys(tags))
 
 
 def without_code(text: str) -> str:
-    return re.sub(_INLINE_CODE, " ", text) if "`" in text else text
+    """`text` with a space for each stretch in backticks."""
+    if "`" not in text:
+        return text
+    return re.sub(_INLINE_CODE, " ", text)
 
 
 def as_read(text: str) -> str:
     """`text` as a reader sees it: each link is its label."""
     if "[[" in text:
         text = re.sub(_WIKILINK, lambda link: link[3] or link[1].rpartition("/")[2], text)
-    return re.sub(_MARKDOWN_LINK, r"\1", text) if "](" in text else text
+    if "](" in text:
+        text = re.sub(_MARKDOWN_LINK, r"\1", text)
+    return text
 
 
 def file_title(path: str) -> str:
@@ -63,22 +80,28 @@ def readable(path: str) -> str:
     """A path as its owner reads it. Python escapes the bytes of a name that the locale cannot decode."""
     if path.isascii():
         return path
-    return re.sub(
-        "[\udc80-\udcff]+", lambda run: run[0].encode(errors="surrogateescape").decode(errors="replace"), path
-    )
+    return re.sub("[\udc80-\udcff]+", _as_utf8, path)
+
+
+def _as_utf8(escaped: re.Match[str]) -> str:
+    return escaped[0].encode(errors="surrogateescape").decode(errors="replace")
 
 
 def name_of(reference: str) -> str:
     """The folded name in a path, a link or a plain name."""
     links = links_in(reference)
-    return " ".join(fold(file_title(links[0].target if links else reference.strip())).split())
+    target = links[0].target if links else reference.strip()
+    return " ".join(fold(file_title(target)).split())
 
 
 def resolve(target: str, namesakes: list[str], origin: str = "") -> str | None:
     """Which of the paths with the right file name a link in the note `origin` means."""
     wanted = fold(posixpath.join(posixpath.dirname(target), file_title(target)))
-    nearby = posixpath.normpath(posixpath.join(fold(readable(posixpath.dirname(origin))), wanted))
+    origin_folder = fold(readable(posixpath.dirname(origin)))
     by_stem = {fold(readable(path.rpartition(".")[0])): path for path in namesakes}
+    nearby = posixpath.normpath(posixpath.join(origin_folder, wanted))
+    if nearby in by_stem:
+        return by_stem[nearby]
     ending = f"/{wanted.lstrip('./')}"
-    below = sorted((path for stem, path in by_stem.items() if f"/{stem}".endswith(ending)), key=lambda p: (len(p), p))
-    return by_stem.get(nearby) or next(iter(below), None)
+    elsewhere = [path for stem, path in by_stem.items() if f"/{stem}".endswith(ending)]
+    return min(elsewhere, key=lambda path: (len(path), path), default=None)

@@ -1,7 +1,7 @@
 """One Markdown file or notebook, read from its bytes and edited without touching the rest of them."""
 
 import codecs
-import json
+import math
 import re
 from collections.abc import Mapping
 from datetime import datetime
@@ -12,47 +12,61 @@ import webencodings
 from vaultmem.errors import VaultError
 from vaultmem.notes import properties
 from vaultmem.notes.links import Link, as_read, clean_tags, file_title, links_in, tags_in
+from vaultmem.notes.notebooks import notebook_outline
 from vaultmem.notes.passages import CUT, Heading, Passage, outline
 from vaultmem.notes.properties import NewValue, Properties, Verbatim, as_list, as_text
-from vaultmem.notes.strays import PRIVATE, SCOPE, Mark, notebook_marks, stray_marks
+from vaultmem.notes.strays import PRIVATE, SCOPE, Stray, notebook_strays, strays_in
 from vaultmem.text.dates import parse_moment
 
 DATE_PROPERTIES = ("created", "date", "date created", "date_created", "created_at", "published")
 ENDS_WITH = "ends_with"  # the last word of a memory, where it is not plain whether a `^` starts a block id
 
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_LINE_WITH_ITS_END = r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+"
+_DRAWING_DATA = r"(?m)^(?:#+ Drawing$|```(?:compressed-)?json)"
+_DAY_IN_NAME = r"(?<![0-9A-Za-z])((?:19|20)\d\d)([-_. ]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)"
+
 
 class Note:
     def __init__(self, path: str, data: bytes) -> None:
-        self.path, self.data = path, data
+        self.path = path
+        self.data = data
         self._typed, self._encoding = webencodings.decode(data, "utf-8")
         self.text: str = self._typed.replace("\r\n", "\n").replace("\r", "\n")
         self.block = properties.read(self.text)
         self.body = self.text.split("\n", self.block.body_line)[-1] if self._has_body else ""
 
+    @property
+    def is_notebook(self) -> bool:
+        return self.path.lower().endswith(".ipynb")
+
     @cached_property
-    def strays(self) -> list[Mark]:
+    def strays(self) -> list[Stray]:
         """Where the note tries to say that it is private, or to give a scope, outside its properties."""
-        if self.path.lower().endswith(".ipynb"):
-            return notebook_marks(self.text)
+        if self.is_notebook:
+            return notebook_strays(self.text)
         typed = self.block.properties
+        is_memory = "layer" in typed and self.path.endswith(f"{typed.get('id')}.md")
+        if not is_memory and "turns" not in typed:
+            return strays_in(self.text, self.block)
         # The text of a memory or a chat that we wrote is somebody's words, which may quote anything.
-        is_quoted = "turns" in typed or ("layer" in typed and self.path.endswith(f"{typed.get('id')}.md"))
-        marks = stray_marks(self.text, self.block, may_quote_block=is_quoted)
-        return [mark for mark in marks if mark.key == PRIVATE or not is_quoted or mark.line < self.block.body_line]
+        strays = strays_in(self.text, self.block, may_quote_block=True)
+        return [stray for stray in strays if stray.key == PRIVATE or stray.line < self.block.body_line]
 
     @cached_property
     def properties(self) -> Properties:
-        """As typed, and with what its marks say. A note that gives two scopes is private."""
+        """As typed, and with what its strays say. A note that gives two scopes is private."""
         typed = self.block.properties
         if not self.strays:
             return typed
-        scopes = [as_text(typed.get(SCOPE)) or ""] if not self.block.problem else []
-        scopes += [mark.value for mark in self.strays if mark.key == SCOPE]
-        scopes = list(dict.fromkeys(filter(None, scopes)))
+        scopes = [stray.value for stray in self.strays if stray.key == SCOPE]
+        typed_scope = as_text(typed.get(SCOPE))
+        if typed_scope and not self.block.problem:
+            scopes.insert(0, typed_scope)
         found = dict(typed)
         if scopes:
             found[SCOPE] = scopes[0]
-        if len(scopes) > 1 or any(mark.key == PRIVATE for mark in self.strays):
+        if len(set(scopes)) > 1 or any(stray.key == PRIVATE for stray in self.strays):
             found[PRIVATE] = "true"
         return found
 
@@ -79,17 +93,21 @@ class Note:
 
     @cached_property
     def _outline(self) -> tuple[list[Passage], list[Heading]]:
-        if self.path.lower().endswith(".ipynb"):
-            return _notebook_outline(self.text)
-        body, head = (
-            self.body,
-            self.text.split("\n")[self.block.first_line : self.block.body_line - 1] if self.block.problem else [],
-        )
-        if any(line[:1].isalnum() and ":" not in line for line in head):  # what is broken there may be prose
+        if self.is_notebook:
+            return notebook_outline(self.text)
+        if self._block_may_be_prose:
             return outline(self.text, 1)
+        body = self.body
         if "excalidraw-plugin" in self.properties or self.path.lower().endswith(".excalidraw.md"):
-            body = re.split(r"(?m)^(?:#+ Drawing$|```(?:compressed-)?json)", body)[0]
+            body = re.split(_DRAWING_DATA, body)[0]
         return outline(body, self.block.body_line + 1)
+
+    @property
+    def _block_may_be_prose(self) -> bool:
+        if not self.block.problem:
+            return False
+        lines = self.text.split("\n")[self.block.first_line : self.block.body_line - 1]
+        return any(line[:1].isalnum() and ":" not in line for line in lines)
 
     @property
     def passages(self) -> list[Passage]:
@@ -101,15 +119,24 @@ class Note:
 
     @cached_property
     def title(self) -> str:
-        first = self.headings[0] if self.headings else None
-        opens_note = first and first.level == 1 and (not self.passages or first.line <= self.passages[0].line)
-        typed = as_text(self.properties.get("title")) or (as_read(first.text) if first and opens_note else "")
+        """Its `title` property, or else the heading that opens it, or else its file's name."""
+        typed = as_text(self.properties.get("title")) or self._opening_heading
         return " ".join(typed.split())[:300] or file_title(self.path)
+
+    @property
+    def _opening_heading(self) -> str:
+        if not self.headings or self.headings[0].level != 1:
+            return ""
+        if self.passages and self.passages[0].line < self.headings[0].line:
+            return ""
+        return as_read(self.headings[0].text)
 
     @property
     def aliases(self) -> list[str]:
         typed = self.properties.get("aliases") or self.properties.get("alias") or []
-        return [alias.strip() for alias in (typed.split(",") if isinstance(typed, str) else typed) if alias.strip()]
+        if isinstance(typed, str):
+            typed = typed.split(",")
+        return [alias.strip() for alias in typed if alias.strip()]
 
     @cached_property
     def tags(self) -> list[str]:
@@ -118,71 +145,97 @@ class Note:
 
     @cached_property
     def links(self) -> list[Link]:
-        headings = [heading.text for heading in self.headings]
-        return self.property_links + [link for text in (*headings, self._prose) for link in links_in(text)]
+        links = list(self.property_links)
+        for heading in self.headings:
+            links += links_in(heading.text)
+        return links + links_in(self._prose)
 
     @cached_property
     def property_links(self) -> list[Link]:
-        return [link for typed in self.properties.values() for value in as_list(typed) for link in links_in(value)]
+        links = []
+        for typed in self.properties.values():
+            for value in as_list(typed):
+                links += links_in(value)
+        return links
 
     @cached_property
     def date(self) -> datetime | None:
         """The date that the note gives itself, in a property or else in its file name."""
-        stated = (
-            parse_moment(as_text(self.properties[key]) or "") for key in DATE_PROPERTIES if key in self.properties
-        )
-        return next(filter(None, stated), None) or date_in_name(file_title(self.path))
+        for key in DATE_PROPERTIES:
+            typed = as_text(self.properties.get(key))
+            if typed and (moment := parse_moment(typed)):
+                return moment
+        return date_in_name(file_title(self.path))
 
     @property
     def _prose(self) -> str:
-        """Long lines are put together again, since a cut may fall inside a link or inside backticks."""
-        return "\n".join(passage.text for passage in self.passages if not passage.is_code).replace(f"{CUT}\n{CUT}", " ")
+        """The passages that are no code. Long lines are joined again, since a cut may fall inside a link."""
+        pieces = [passage.text for passage in self.passages if not passage.is_code]
+        return "\n".join(pieces).replace(f"{CUT}\n{CUT}", " ")
 
     def section(self, name: str) -> list[Passage]:
         """The passages under a heading, or the one with a `^block` id."""
         if name.startswith("^"):
             return [passage for passage in self.passages if re.search(rf"(?m){re.escape(name)}\s*$", passage.text)]
-        start = next((h for h in self.headings if _anchor(h.text) == _anchor(name.rpartition("#")[2])), None)
+        wanted = _anchor(name.rpartition("#")[2])
+        start = next((heading for heading in self.headings if _anchor(heading.text) == wanted), None)
         if not start:
             return []
         ends = [heading.line for heading in self.headings if heading.line > start.line and heading.level <= start.level]
-        return [passage for passage in self.passages if start.line <= passage.line < min(ends, default=2**31)]
+        end = min(ends, default=math.inf)
+        return [passage for passage in self.passages if start.line <= passage.line < end]
 
     def typed_property(self, key: str) -> Verbatim | None:
         """A property exactly as it stands, to be put into another version of the note."""
         if key not in self.block.spans:
             return None
-        return Verbatim("\n".join(self.text.split("\n")[slice(*self.block.spans[key])]))
+        start, end = self.block.spans[key]
+        return Verbatim("\n".join(self.text.split("\n")[start:end]))
 
     def edited(self, changes: Mapping[str, NewValue], body: str | None = None) -> "Note":
         """This note with other properties or another body. Its line ends, encoding and other lines are kept."""
         if self.problem:
             raise VaultError(f"{self.path} is left as it is, because {self.problem}. Mend it in an editor.")
-        lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", self._typed)
-        newline = next((line[len(line.rstrip("\r\n")) :] for line in lines[:1]), "") or "\n"
+        lines = re.findall(_LINE_WITH_ITS_END, self._typed)
+        first_line_end = re.search(r"\r\n|\r|\n", self._typed)
+        newline = first_line_end[0] if first_line_end else "\n"
         if body is not None:
-            head = "".join(lines[: self.block.body_line])
-            gap = self.body[: len(self.body) - len(self.body.lstrip("\n"))] if self._has_body else "\n"
             words = body.removesuffix(self.block_id)
+            is_memory = "layer" in changes or "layer" in self.properties
             changes = dict(changes)
-            for key, value in self._kept_from_body(words, "layer" in changes or "layer" in self.properties).items():
+            for key, value in self._kept_from_body(words, is_memory).items():
                 changes.setdefault(key, value)
-            new_body = f"{gap if head else ''}{words}{self.block_id}\n"
+            new_body = f"{self._gap_below_block}{words}{self.block_id}\n"
             lines = [*lines[: self.block.body_line], new_body.replace("\n", newline)]
         text = "".join(properties.splice(lines, self.block, changes, newline))
-        marks = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        edited = Note(self.path, next(filter(self.data.startswith, marks), b"") + self._encoded(text))
-        before, after = self.block.properties, edited.block.properties
-        kept = {key: value for key, value in before.items() if key not in changes}
-        expected = kept.keys() | {key for key, value in changes.items() if value is not None}
-        is_overruled = body is None and any(
-            mark.key in changes and mark.value != as_text(after.get(mark.key)) for mark in edited.strays
-        )
-        if edited.problem or is_overruled or after.keys() != expected or kept != {key: after[key] for key in kept}:
+        byte_order_mark = next(filter(self.data.startswith, _BYTE_ORDER_MARKS), b"")
+        edited = Note(self.path, byte_order_mark + self._encoded(text))
+        is_overruled = body is None and edited._has_stray_against(changes)
+        if edited.problem or is_overruled or not self._differs_only_by(changes, edited):
             raise VaultError(
                 f"The properties of {self.path} cannot be edited safely. Write each once, on its own line."
             )
         return edited
+
+    @property
+    def _gap_below_block(self) -> str:
+        """The empty lines between the properties and the body."""
+        if not self.block.body_line:
+            return ""
+        if not self._has_body:
+            return "\n"
+        return self.body.removesuffix(self.body.lstrip("\n"))
+
+    def _has_stray_against(self, changes: Mapping[str, NewValue]) -> bool:
+        typed = self.block.properties
+        return any(stray.key in changes and stray.value != as_text(typed.get(stray.key)) for stray in self.strays)
+
+    def _differs_only_by(self, changes: Mapping[str, NewValue], edited: "Note") -> bool:
+        """Whether `edited` has just the properties that were set, and all the others as they were."""
+        kept = {key: value for key, value in self.block.properties.items() if key not in changes}
+        added = {key for key, value in changes.items() if value is not None}
+        after = edited.block.properties
+        return after.keys() == kept.keys() | added and all(after[key] == value for key, value in kept.items())
 
     def _kept_from_body(self, body: str, is_memory: bool) -> dict[str, NewValue]:
         """The properties that a new body needs, so that it reads back as it is and uncovers nothing."""
@@ -201,7 +254,9 @@ class Note:
 
 
 def _block_id(body: str, last_word: str | None) -> str:
-    found = re.search(r"(?: |\n+)\^[A-Za-z0-9-]+$", body[-200:]) if "^" in body else None
+    if "^" not in body:
+        return ""
+    found = re.search(r"(?: |\n+)\^[A-Za-z0-9-]+$", body[-200:])
     if not found or found[0].strip() == last_word:
         return ""
     if last_word and body.removesuffix(found[0]).endswith(last_word):
@@ -212,32 +267,13 @@ def _block_id(body: str, last_word: str | None) -> str:
 
 def date_in_name(name: str) -> datetime | None:
     """The day in a file name or heading such as "2026-03-02 Travel call" or "202603021530 Idea"."""
-    match = re.search(r"(?<![0-9A-Za-z])((?:19|20)\d\d)([-_. ]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)", name)
-    return parse_moment(f"{match[1]}-{match[3]}-{match[4]}") if match else None
+    match = re.search(_DAY_IN_NAME, name)
+    if not match:
+        return None
+    year, _, month, day = match.groups()
+    return parse_moment(f"{year}-{month}-{day}")
 
 
 def _anchor(heading: str) -> list[str]:
-    """Links drop a heading's punctuation."""
+    """The words of a heading, since links drop its punctuation."""
     return re.findall(r"[^\W_]+", as_read(heading).casefold())
-
-
-def _notebook_outline(text: str) -> tuple[list[Passage], list[Heading]]:
-    """A notebook's Markdown cells. Lines are those of the JSON file, which holds one source line on each."""
-    passages: list[Passage] = []
-    headings: list[Heading] = []
-    try:
-        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return [], []
-    sources = re.finditer(r'(?m)^[ \t]*"source": (\[$)?', text)
-    line, position = 1, 0
-    for number, (kind, source) in enumerate(cells, 1):
-        found = next(sources, None)
-        if found:
-            line, position = line + text.count("\n", position, found.start()), found.start()
-        if kind == "markdown":
-            is_spread = bool(found and found[1])
-            own_passages, own_headings = outline(source, line + 1)
-            passages += [p._replace(cell=number, line=p.line if is_spread else line) for p in own_passages]
-            headings += own_headings
-    return passages, headings

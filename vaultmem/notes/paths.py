@@ -14,7 +14,8 @@ def slug(text: str, most_bytes: int = 48) -> str:
     """A few words of `text` for a file name. The caller adds an id, so it may be empty or repeat."""
     shown = without_asides(text).replace(PRIVATE, " ")
     words = re.findall(r"[^\W_]+", fold(as_read(shown[:400])).replace("'", ""))
-    name = "-".join(([word for word in words if word not in STOP_WORDS] or words)[:5])
+    telling = [word for word in words if word not in STOP_WORDS] or words
+    name = "-".join(telling[:5])
     name = name.encode()[:most_bytes].decode(errors="ignore").strip("-")
     return name if _can_name_file(name) else ""
 
@@ -23,7 +24,8 @@ def inside(root: Path, path: str) -> Path:
     """The file at a vault-relative path, unless the path or a symbolic link leads out of the vault or into git."""
     parts = re.split(r"[/\\]", path)
     leaves = {"", ".."} & set(parts) or "\0" in path or os.path.splitdrive(path)[0]
-    if leaves or any(part.lower().rstrip(". ") in (".git", "git~1") for part in parts):
+    enters_git = any(part.lower().rstrip(". ") in (".git", "git~1") for part in parts)
+    if leaves or enters_git:
         raise VaultError(f"{path!r} is not a path inside the vault. Give one such as Projects/Plan.md.")
     file = root
     for part in path.split("/"):

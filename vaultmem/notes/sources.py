@@ -9,6 +9,10 @@ _CODE = (
     r"(?:(?P<repository>[\w.-]+):(?!//|[\d-]+$))?"
     r"(?P<path>[^:#\n]+?)(?:(?:#L|:)(?P<first>\d{1,7})(?:-L?(?P<last>\d{1,7}))?)?"
 )
+_NOTE_PATH = r"(?is)(?P<path>[^:]*?\.(?:md|ipynb))(?:#(?P<heading>.*))?"
+_UP_TO_A_FILE_NAME = r"(?i)[^,;]*?\.(?:md|ipynb)\b"
+# What may follow a note's name: a label, a heading, a block, a line or a cell.
+_AFTER_A_NAME = r"\\?\||[#^]|:\d| \(cell \d"
 
 
 class CodeSource(NamedTuple):
@@ -20,19 +24,23 @@ class CodeSource(NamedTuple):
 
 
 def code_source(source: str) -> CodeSource | None:
+    """The file and lines that a source names, or None if it is not written as code is cited."""
     match = re.fullmatch(_CODE, source.strip()[:1000])
     if not match or "[[" in source:
         return None
-    lines = (int(match["first"]), int(match["last"] or match["first"])) if match["first"] else None
+    lines = None
+    if match["first"]:
+        lines = (int(match["first"]), int(match["last"] or match["first"]))
     return CodeSource(match["repository"], match["path"].removeprefix("./"), lines)
 
 
 def note_link(source: str) -> Link | None:
     """The note that a link or a path leads to. A path may hold signs that a link cannot, as in "Session #3.md"."""
-    if link := next(iter(links_in(source)), None):
-        return link
-    path = re.fullmatch(r"(?is)([^:]*?\.(?:md|ipynb))(?:#(.*))?", source)
-    return Link(path[1], path[2] or "") if path else None
+    if links := links_in(source):
+        return links[0]
+    if found := re.fullmatch(_NOTE_PATH, source):
+        return Link(found["path"], found["heading"] or "")
+    return None
 
 
 def looks_like_note(source: str) -> bool:
@@ -42,29 +50,45 @@ def looks_like_note(source: str) -> bool:
 
 def link_to(path: str) -> str:
     """A note as a source: a wikilink, or its path where the name would break one."""
-    return path if re.search(r"[\[\]|#^`]|%%", path) else f"[[{path.removesuffix('.md')}]]"
+    if re.search(r"[\[\]|#^`]|%%", path):
+        return path
+    return f"[[{path.removesuffix('.md')}]]"
 
 
 def paths_in(source: str) -> list[str]:
     """Every way to read a source as the names or paths of notes, since `#`, `|` and `]` may be part of a name."""
     source = source.strip()
     if re.match(r"(?i)(?:file|obsidian)://", source):
-        from urllib.parse import parse_qs, unquote, urlsplit
-
-        query = parse_qs(source.partition("?")[2])
-        source = (query.get("file") or query.get("path") or [unquote(urlsplit(source.replace("[", "%5B")).path)])[0]
+        source = _path_in_url(source)
     elif re.match(r"[\w+.-]+://\S*$", source):
         return []
-    texts = re.findall(r"\[\[(.+?\]*)\]\]", source) + re.findall(r"^!?\[\[(.+)\]\]$", source)
-    texts += [link.target for link in links_in(source)]
-    if not source.startswith(("[[", "![[")):
-        texts += [source, source.strip("\"'`<>")]
-    for before in re.findall(r"(?i)[^,;]*?\.(?:md|ipynb)\b", source):  # "see Diary.md, line 3"
-        words = before.split()
-        texts += [" ".join(words[at:]).lstrip("\"'`(<") for at in range(len(words))[-12:] if "://" not in before]
     paths = []
-    for text in texts:
-        ends = [cut.start() for cut in re.finditer(r"\\?\||[#^]|:\d| \(cell \d", text)]
+    for text in _references(source):
+        ends = [cut.start() for cut in re.finditer(_AFTER_A_NAME, text)]
         paths += [text[:end].strip() for end in (len(text), *ends[:20])]
     paths += [path.replace("\\", "/") for path in paths]
     return [path for path in dict.fromkeys(paths) if path and "\0" not in path]
+
+
+def _path_in_url(url: str) -> str:
+    from urllib.parse import parse_qs, unquote, urlsplit
+
+    query = parse_qs(url.partition("?")[2])
+    if given := query.get("file") or query.get("path"):
+        return given[0]
+    return unquote(urlsplit(url.replace("[", "%5B")).path)
+
+
+def _references(source: str) -> list[str]:
+    """The parts of a source that may start with a note's name."""
+    texts = re.findall(r"\[\[(.+?\]*)\]\]", source)
+    texts += re.findall(r"^!?\[\[(.+)\]\]$", source)
+    texts += [link.target for link in links_in(source)]
+    if not source.startswith(("[[", "![[")):
+        texts += [source, source.strip("\"'`<>")]
+    for phrase in re.findall(_UP_TO_A_FILE_NAME, source):  # in "see Diary.md", the name may start at any word
+        if "://" in phrase:
+            continue
+        words = phrase.split()[-12:]
+        texts += [" ".join(words[at:]).lstrip("\"'`(<") for at in range(len(words))]
+    return texts

@@ -1,6 +1,7 @@
 """How does a text read once time has passed?
 
-`pinning` writes out relative dates. `revising` finds the plans whose date is over, and `clauses` rewords each.
+`pinning` writes out relative dates. `revising` finds the plans whose date is over, and `clauses` rewords each,
+with `verbs` for its verb, `events` to tell an event from a habit, and `inflecting` for the lexicon.
 """
 
 from vaultmem.text.plans.pinning import pin_dates

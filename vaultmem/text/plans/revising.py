@@ -9,9 +9,18 @@ from typing import NamedTuple
 
 from vaultmem.text.dates import Mention, mentions
 from vaultmem.text.english import DETERMINERS, HEDGES, MONTHS, WEEKDAYS, has
-from vaultmem.text.plans import clauses
-from vaultmem.text.plans.clauses import AUXILIARY, PRONOUNS, SIMPLE_PRESENT
+from vaultmem.text.plans.clauses import Revision, in_the_past
+from vaultmem.text.plans.events import is_generic
+from vaultmem.text.plans.inflecting import inflected
 from vaultmem.text.plans.pinning import HABIT, Edit, edited, lead_of, written_out
+from vaultmem.text.plans.vocabulary import (
+    ARRANGED,
+    AUXILIARY,
+    MOVING,
+    PRONOUNS,
+    SIMPLE_PRESENT,
+    Timing,
+)
 from vaultmem.text.prose import sentences
 
 _LONGEST_SENTENCE = 600
@@ -20,11 +29,15 @@ _DOUBT = (
     "doubts?|fears?|claims|predicts|suggests|promises|bet|rumou?r|sure"
 )
 _HEDGED = f"{HEDGES}|depending|assuming|provided|permitting|i think|i hope|or|by the"
-_ONE_OCCASION = rf"{clauses.MOVING}|will (?:begin|start|resume|end|be (?:held|\w+ed))"
+_ONE_OCCASION = rf"{MOVING}|will (?:begin|start|resume|end|be (?:held|\w+ed))"
 _TIMETABLE = "(?:{0}), (?:{0})(?:,| and)".format("|".join(MONTHS + WEEKDAYS))
 _OPEN_ENDED = (
     r"(?i)(?:^|(?<!\bis)(?<!\bare)(?<!\bam)(?<!'\w)(?<!'re)(?<!\bbe) )(?:starting|beginning|effective) (?:\w+ )?$"
 )
+_JOINT = r"[;:] | [–—-] |(?:,? (?:and|but|so|because|while|where|which|although|then)|,)(?: then)? "
+_NOUN_AND_VERB = rf"(?:{DETERMINERS}|[A-Z]\w+)\b(?: [\w']+){{0,3}}? ?(?:{AUXILIARY}|{SIMPLE_PRESENT})"
+_OPENS_A_CLAUSE = rf"(?:(?:on |in )?#+,? )?(?:{AUXILIARY}|(?i:{PRONOUNS})\b(?! (?:on |in )?#)|{_NOUN_AND_VERB})"
+_HAS_FINITE_VERB = rf"{AUXILIARY}|{SIMPLE_PRESENT}|\b(?:I|[Ww]e|[Ss]?[Hh]e|[Tt]hey) (?!and)\w"
 
 
 class _Plan(NamedTuple):
@@ -33,26 +46,31 @@ class _Plan(NamedTuple):
 
 
 def _clause_spans(sentence: str) -> Iterator[tuple[int, int]]:
-    """A conjunction or a comma parts two clauses only where each side has a finite verb."""
+    """The start and end of each clause. A conjunction or a comma parts two only where each has a finite verb."""
     start = 0
-    finite = rf"(?:{DETERMINERS}|[A-Z]\w+)\b(?: [\w']+){{0,3}}? ?(?:{AUXILIARY}|{SIMPLE_PRESENT})"
-    opening = rf"(?:(?:on |in )?#+,? )?(?:{AUXILIARY}|(?i:{PRONOUNS})\b(?! (?:on |in )?#)|{finite})"
-    complete = rf"{AUXILIARY}|{SIMPLE_PRESENT}|\b(?:I|[Ww]e|[Ss]?[Hh]e|[Tt]hey) (?!and)\w"
-    joints = r"[;:] | [–—-] |(?:,? (?:and|but|so|because|while|where|which|although|then)|,)(?: then)? "
-    for joint in re.finditer(joints, sentence):
-        left, right = sentence[start : joint.start()], sentence[joint.end() :]
-        if joint[0][0] in ";:" or (
-            re.search(complete, left) and (re.match(opening, right) or has("because|which|where|while", joint[0]))
-        ):
+    for joint in re.finditer(_JOINT, sentence):
+        left = sentence[start : joint.start()]
+        right = sentence[joint.end() :]
+        if _parts_clauses(left, joint[0], right):
             yield start, joint.start()
             start = joint.end()
     yield start, len(sentence)
 
 
-def _timing(sentence: str, dates: list[Mention], said: date) -> clauses.Timing | None:
+def _parts_clauses(left: str, joint: str, right: str) -> bool:
+    if joint[0] in ";:":
+        return True
+    if not re.search(_HAS_FINITE_VERB, left):
+        return False
+    return bool(re.match(_OPENS_A_CLAUSE, right)) or has("because|which|where|while", joint)
+
+
+def _timing(sentence: str, dates: list[Mention], said: date) -> Timing | None:
     """What the dates of a clause tell of its occasion, or None if they put no end to it."""
-    first, last = dates[0], dates[-1]
-    words, lead = sentence[last.start : last.end].lower(), lead_of(sentence, last)
+    first = dates[0]
+    last = dates[-1]
+    words = sentence[last.start : last.end].lower()
+    lead = lead_of(sentence, last)
     has_year = re.search(r"\d{4}", words)
     if any(one.first > other.first or (other.first - one.last).days > 300 for one, other in pairwise(dates)):
         return None
@@ -66,7 +84,7 @@ def _timing(sentence: str, dates: list[Mention], said: date) -> clauses.Timing |
         return None  # "the notes of 2 February"
     if lead == "from" and (last.unit != "day" or last.first == last.last):
         return None
-    if lead in ("for", "to") and len(dates) == 1 and not has(f"{clauses.ARRANGED}|aiming", sentence):
+    if lead in ("for", "to") and len(dates) == 1 and not has(f"{ARRANGED}|aiming", sentence):
         return None
     is_under_way = words.startswith("this") and last.first <= said and last.unit not in ("day", "weekend")
     if words == "today" or (is_under_way and lead != "of"):
@@ -82,39 +100,63 @@ def _sentence_plans(sentence: str, said: date) -> Iterator[_Plan]:
     dates = mentions(sentence, said, ahead=True)
     if not dates or "?" in sentence or has(_DOUBT, sentence):
         return
-    blanked = edited(sentence.replace("#", "_"), [(m.start, m.end, "#" * (m.end - m.start)) for m in dates])
-    blanked = re.sub(r", (?:who|which) [^,#]*,", lambda aside: " " * len(aside[0]), blanked)
-    subject, ends = "", None
+    blanked = _blanked(sentence, dates)
+    subject = ""
+    ends = None  # the end of the plan in the clause before
     for start, end in _clause_spans(blanked):
         clause = blanked[start:end]
         own = [mention for mention in dates if start <= mention.start < end]
-        timing = _timing(sentence, own, said) if own else None
-        if (
-            ends
-            and not own
-            and blanked[:start].endswith(("and ", "where ", ", "))
-            and not has("after|later|then", clause)
-        ):
-            # "… in May, and I will stay with Jo" shares the date.
-            timing = "loose" if has(f"will|ll|gonna|{clauses.MOVING}", clause) else None
+        timing: Timing | None = None
+        if own:
+            timing = _timing(sentence, own, said)
+            ends = own[-1].last
+        elif ends and _shares_the_date(blanked[:start], clause):
+            timing = "loose"
         # A deadline is worded like a hedge: nothing says that it was met.
-        hedged = has(_HEDGED, clause) or any(lead_of(sentence, mention) in ("by", "before") for mention in own)
-        found = clauses.in_the_past(clause, timing, hedged, subject) if timing else None
-        if found and timing in ("loose", "day") and clauses.is_generic(found[1]) and not has(_ONE_OCCASION, clause):
-            found = None  # "Invoices are due on Friday"
-        ends = (own[-1].last if own else ends) if found else None
-        if found and ends:
-            edits, subject = found
-            edits = [(start + left, start + right, words) for left, right, words in edits]
-            edits += filter(None, (written_out(sentence, mention) for mention in own))
-            yield _Plan(ends, edits)
+        has_deadline = any(lead_of(sentence, mention) in ("by", "before") for mention in own)
+        revision = _revision(clause, timing, has_deadline or has(_HEDGED, clause), subject)
+        if not revision or not ends:
+            ends = None
+            continue
+        subject = revision.subject
+        edits = [edit.moved(start) for edit in revision.edits]
+        for mention in own:
+            if edit := written_out(sentence, mention):
+                edits.append(edit)
+        yield _Plan(ends, edits)
+
+
+def _blanked(sentence: str, dates: list[Mention]) -> str:
+    """The sentence at its own length, with # for its dates and spaces for remarks such as ", who is 80,"."""
+    edits = [Edit(each.start, each.end, "#" * (each.end - each.start)) for each in dates]
+    blanked = edited(sentence.replace("#", "_"), edits)
+    return re.sub(r", (?:who|which) [^,#]*,", lambda remark: " " * len(remark[0]), blanked)
+
+
+def _shares_the_date(before: str, clause: str) -> bool:
+    """As in "… in May, and I will stay with Jo"."""
+    if not before.endswith(("and ", "where ", ", ")) or has("after|later|then", clause):
+        return False
+    return has(f"will|ll|gonna|{MOVING}", clause)
+
+
+def _revision(clause: str, timing: Timing | None, hedged: bool, earlier_subject: str) -> Revision | None:
+    if not timing:
+        return None
+    revision = in_the_past(clause, timing, hedged, earlier_subject)
+    if revision and timing in ("loose", "day") and is_generic(revision.subject) and not has(_ONE_OCCASION, clause):
+        return None  # "Invoices are due on Friday"
+    return revision
 
 
 def _plans(text: str, said: date) -> Iterator[_Plan]:
-    if any(mention.last >= said for mention in mentions(text, said, ahead=True)):
-        for offset, sentence in sentences(text):
-            for plan in _sentence_plans(sentence, said) if len(sentence) <= _LONGEST_SENTENCE else ():
-                yield plan._replace(edits=[(offset + left, offset + right, words) for left, right, words in plan.edits])
+    if not any(mention.last >= said for mention in mentions(text, said, ahead=True)):
+        return
+    for offset, sentence in sentences(text):
+        if len(sentence) > _LONGEST_SENTENCE:
+            continue
+        for plan in _sentence_plans(sentence, said):
+            yield _Plan(plan.ends, [edit.moved(offset) for edit in plan.edits])
 
 
 def plan_ends(text: str, said: date) -> date | None:
@@ -127,15 +169,18 @@ def _due_edits(text: str, said: date, today: date) -> list[Edit]:
     for plan in _plans(text, said):
         if plan.ends < today:
             with suppress(LookupError):
-                edits += [(*edit[:2], re.sub(r"\{(\w+):(\w+)\}", clauses.inflect, edit[2])) for edit in plan.edits]
+                edits += [edit._replace(words=inflected(edit.words)) for edit in plan.edits]
     return edits
 
 
 def revise(text: str, said: date, today: date) -> str | None:
     """The text with each plan whose date has wholly passed put into the past, or None if there is none."""
     revised = edited(text, _due_edits(text, said, today))
-    # A plan that shows only after the edits means that a sentence was misread.
-    return revised if revised != text and not _due_edits(revised, said, today) else None
+    if revised == text:
+        return None
+    if _due_edits(revised, said, today):
+        return None  # a plan that shows only after the edits means that a sentence was misread
+    return revised
 
 
 def unrevise(text: str, original: str, said: date, today: date) -> str | None:
@@ -145,7 +190,8 @@ def unrevise(text: str, original: str, said: date, today: date) -> str | None:
     """
     right = revise(original, said, today) or original
     stepwise = right
-    for day in sorted({plan.ends + timedelta(days=1) for plan in _plans(original, said) if plan.ends >= today}):
+    days_still_to_come = {plan.ends + timedelta(days=1) for plan in _plans(original, said) if plan.ends >= today}
+    for day in sorted(days_still_to_come):
         stepwise = revise(stepwise, said, day) or stepwise
         for early in (revise(original, said, day), stepwise):
             if early and early != right and early in text:
