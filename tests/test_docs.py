@@ -212,8 +212,8 @@ def test_the_settings_page_has_every_setting_and_variable():
     [
         ("A note", "index.reading.MAX_NOTE_BYTES"),
         ("A note", "index.reading.MAX_NOTE_LINES"),
-        ("A note's properties", "notes.properties.MAX_CHARACTERS"),
-        ("A note's properties", "notes.properties.MAX_DEPTH"),
+        ("A note's properties", "notes.yaml_block.MAX_CHARACTERS"),
+        ("A note's properties", "notes.yaml_block.MAX_DEPTH"),
         ("A passage", "notes.passages.MAX_CHARACTERS"),
         ("A memory's text", "memory.arguments.MAX_TEXT"),
         ("A property given for a memory", "memory.arguments.MAX_PROPERTY"),
