@@ -253,6 +253,8 @@ My PINs are ⟦6120⟧ and ⟦6121⟧
 My work PIN is ⟦7130⟧, and the home one is ⟦7131⟧
 My PIN is ⟦77310⟧. I picked ⟦77310⟧ since it's easy
 My password is ⟦sunflower⟧.⏎⏎Yes, ⟦sunflower⟧.
+Our alarm code: ⟦4410⟧. Cleaner's is ⟦5521⟧.
+# Recovery codes⏎⏎Printed in May.⏎⟦abcd1-efgh2⟧
 I have a new PIN. It's ⟦6403⟧.
 The door code was ⟦1111⟧ until May, now ⟦2222⟧
 Meine PIN ist nicht mehr ⟦3310⟧, sondern ⟦3311⟧
@@ -426,6 +428,7 @@ The rolling pin is 1200
 Pin 1200 photos to the board by Friday
 The password reset ticket is JIRA-4412
 My pin got 1200 likes
+My PIN was stolen and they took 2500
 I forgot my password for Office365 in 2024
 I reset my password and got error 4031
 ## Password policy⏎⏎- Standard: NIST-800-63B

@@ -102,6 +102,7 @@ _NAMES = {
 }
 # Names that mostly mean something else, and count only where the text is plain about it.
 EVERYDAY_PASSWORDS = ("pass", "ww", "clave", "parola", "passwords", "psk")
+EVERYDAY_SEEDS = ("seed", "mnemonic", "12 words", "24 words", "wallet", "metamask", "ledger", "trezor")
 # The names of `Kind.CODE` that stand for the code itself, and not for its lock.
 CODE_NAMES = word_set("""code codes combination combinations combo kombination combinatie combinaison código combinación
     combinação codice combinazione код kod kode

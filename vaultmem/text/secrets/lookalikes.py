@@ -54,5 +54,5 @@ def _value_at(text: str, at: int, kind: Kind) -> Span | None:
     if kind is Kind.PASSWORD:
         return values.password_at(text, at, Claim.NEARBY)
     if kind is Kind.ONE_TIME:
-        return numbers.codes_at(text, at)
+        return numbers.codes_at(text, at) or values.password_at(text, at, Claim.NEARBY)
     return numbers.number_at(text, at, kind)

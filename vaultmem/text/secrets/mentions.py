@@ -6,11 +6,10 @@ from typing import NamedTuple
 from vaultmem.text.secrets import numbers, values
 from vaultmem.text.secrets import vocabulary as known
 from vaultmem.text.secrets.folding import UNSPACED, word_set, words
-from vaultmem.text.secrets.labels import EVERYDAY_PASSWORDS, Kind, Label
+from vaultmem.text.secrets.labels import EVERYDAY_PASSWORDS, EVERYDAY_SEEDS, Kind, Label
 from vaultmem.text.secrets.numbers import Span
 from vaultmem.text.secrets.values import Claim
 
-_EVERYDAY_SEEDS = ("seed", "mnemonic", "12 words", "24 words", "wallet", "metamask", "ledger", "trezor")
 _LOCKS = ("alarm", "lock", "padlock", "lockbox", "key safe", "safe", "keysafe", "keypad")
 _OPENS_ITSELF = word_set("portkod unlock unlocks disarm disarmed 门禁码 门禁 开门码 解锁码 解除コード 解錠番号")
 _LOOSE_LINKS = ("\n", "?", "-", "--")
@@ -54,7 +53,7 @@ def value_at(text: str, at: int, mention: Mention) -> Span | None:
         case Kind.LOGIN:
             return _login(text, at, mention)
         case Kind.SEED:
-            is_plain = bool(link) and link not in _LOOSE_LINKS and label.name not in _EVERYDAY_SEEDS
+            is_plain = bool(link) and link not in _LOOSE_LINKS and label.name not in EVERYDAY_SEEDS
             fewest = 3 if is_plain and mention.has_near(known.OWNERS) else 12
             return values.seed_at(text, unquoted, fewest=fewest)
     return _number(text, unquoted, mention)

@@ -28,13 +28,14 @@ _CODE = r"[a-z\d]{3,32}+(?:-[a-z\d]{3,8}+){0,8}(?![\w(]|\.\w)"
 _MIXES_DIGITS_IN = r"\d[a-z]+\d|[a-z]\d+[a-z].*-|-.*\d[a-z]"
 _BETWEEN_CODES = r"(?:\d\d?[.)] |and |\[ \]|[\s,;`*|-]){1,12}"
 _SPELT_NUMBER = rf"{_DIGIT_WORD}(?:[ ,-]+{_DIGIT_WORD}){{2,20}}\b"
+_NEXT_DIGIT = r"[a-z./-]*(?: (?:[a-z]{4} )?[a-z]{0,2})?\d"
 # Whatever `number_at` finds holds a match of this.
-_NUMBER_CUE = rf"\d[^\d\n]*\d[^\d\n]*\d|{_SPELT_NUMBER}"
+NUMBER_CUE = rf"\d{_NEXT_DIGIT}{_NEXT_DIGIT}|{_SPELT_NUMBER}"
 
 
 def may_hold_number(text: str) -> bool:
     """False if `number_at` would find nothing anywhere in `text`."""
-    return bool(re.search(_NUMBER_CUE, text))
+    return bool(re.search(NUMBER_CUE, text))
 
 
 def number_at(text: str, at: int, kind: Kind) -> Span | None:

@@ -14,15 +14,18 @@ _TOO_COMMON = known.ACCOUNTS | known.GRAMMAR | known.DESCRIPTIONS | {"password"}
 
 def repeated_findings(folded: str, found: Iterable[Finding]) -> Iterator[Finding]:
     """Each place where one of the values stands as a whole word."""
-    by_first_word: dict[str, dict[str, str]] = {}
+    kinds: dict[str, str] = {}  # by value
+    lengths: dict[str, set[int]] = {}  # of the values, by their first word
     for kind, start, end in found:
         value = folded[start:end].strip("!#*")
         first_word = re.match(_WORD, value)
         if first_word and len(value) >= _SHORTEST and value not in _TOO_COMMON:
-            by_first_word.setdefault(first_word[0], {})[value] = kind
-    if not by_first_word:
+            kinds[value] = kind
+            lengths.setdefault(first_word[0], set()).add(len(value))
+    if not kinds:
         return
     for word in re.finditer(_WORD, folded):
-        for value, kind in by_first_word.get(word[0], {}).items():
-            if folded.startswith(value, word.start()):
-                yield Finding(kind, word.start(), word.start() + len(value))
+        for length in lengths.get(word[0], ()):
+            value = folded[word.start() : word.start() + length]
+            if value in kinds:
+                yield Finding(kinds[value], word.start(), word.start() + len(value))

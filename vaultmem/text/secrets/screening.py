@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from vaultmem.text.secrets import numbers, shapes
+from vaultmem.text.secrets import numbers, shapes, values
 from vaultmem.text.secrets.credentials import credential_cues, credential_findings
 from vaultmem.text.secrets.folding import UNSPACED, fold
-from vaultmem.text.secrets.labels import NAMES, NUMERIC_KINDS, Name, labels_in
+from vaultmem.text.secrets.labels import EVERYDAY_SEEDS, NAMES, NUMERIC_KINDS, Name, labels_in
 from vaultmem.text.secrets.named import named_findings
 from vaultmem.text.secrets.numbers import Span
 from vaultmem.text.secrets.sections import is_title, names_secrets, short_line_at, title_kind
@@ -22,13 +22,20 @@ _AFTER = 600
 _LONGEST_TABLE_HEAD = 4000
 
 
+class _Family(NamedTuple):
+    """Names that are harmless unless something like a value is near. The patterns are compiled by RE2."""
+
+    names: Any
+    value: Any
+
+
 class _Cues(NamedTuple):
-    """Compiled patterns, each for folded text as `_searchable` gives it."""
+    """Each is compiled by RE2, for folded text."""
 
     credential: Any
     shape: Any
-    name_of_words: Any  # such as "password"
-    name_of_number: Any  # such as "PIN", which is harmless without a number
+    name: Any
+    families: list[_Family]
 
 
 def may_be_confidential(text: str) -> bool:
@@ -51,7 +58,7 @@ def may_be_confidential(text: str) -> bool:
 def secret_titles(titles: list[str]) -> list[str]:
     """Those that say that what goes by them is a secret, as "Bank PIN" does."""
     searchable = _searchable(fold("\n".join(titles)))
-    if not _cues().name_of_words.search(searchable) and not _cues().name_of_number.search(searchable):
+    if not _cues().name.search(searchable):
         return []
     return [title for title in titles if names_secrets(title)]
 
@@ -63,13 +70,13 @@ def _around(cue: Any, searchable: str) -> Iterator[Span]:
 
 def _around_names(folded: str, searchable: str) -> Iterator[Span]:
     """The stretch over which each name may have a say."""
-    cues = _cues()
-    for match in cues.name_of_words.finditer(searchable):
-        yield _reach_of_name(folded, *match.span())
-    for match in cues.name_of_number.finditer(searchable):
-        start, end = _reach_of_name(folded, *match.span())
-        if numbers.may_hold_number(folded[start:end]):
-            yield start, end
+    if not _cues().name.search(searchable):
+        return
+    for family in _cues().families:
+        reaches = sorted(_reach_of_name(folded, *match.span()) for match in family.names.finditer(searchable))
+        for start, end in _joined(reaches):
+            if family.value.search(searchable[start:end]):
+                yield start, end
 
 
 def _reach_of_name(folded: str, name_start: int, name_end: int) -> Span:
@@ -112,13 +119,28 @@ def _cues() -> _Cues:
 
     options = re2.Options()
     options.max_mem = 64 << 20  # with less, it keeps dropping the states that it has built
-    patterns = (
-        "|".join(map(_literal, credential_cues())),
-        f"{shapes.NUMBER_CUE}|{shapes.PHRASE_CUE}",
-        _any_name([name for name in NAMES if name.kind not in NUMERIC_KINDS]),
-        _any_name([name for name in NAMES if name.kind in NUMERIC_KINDS]),
+
+    def compiled(pattern: str) -> Any:
+        return re2.compile(pattern, options)
+
+    by_value_cue: dict[str, list[Name]] = {}
+    for name in NAMES:
+        by_value_cue.setdefault(_value_cue(name), []).append(name)
+    return _Cues(
+        credential=compiled("|".join(map(_literal, credential_cues()))),
+        shape=compiled(f"{shapes.NUMBER_CUE}|{shapes.PHRASE_CUE}"),
+        name=compiled(_any_name(NAMES)),
+        families=[_Family(compiled(_any_name(names)), compiled(cue)) for cue, names in by_value_cue.items()],
     )
-    return _Cues(*[re2.compile(pattern, options) for pattern in patterns])
+
+
+def _value_cue(name: Name) -> str:
+    """A pattern of which every value of this name holds a match."""
+    if name.kind in NUMERIC_KINDS:
+        return numbers.NUMBER_CUE
+    if name.spelling in EVERYDAY_SEEDS:
+        return values.FULL_SEED_CUE
+    return ""
 
 
 def _any_name(names: list[Name]) -> str:
@@ -134,7 +156,9 @@ def _any_name(names: list[Name]) -> str:
             endings.append(pattern)
         else:
             unspaced.append(pattern)
-    return f"(?:(?:^|[^a-z])(?:{'|'.join(whole)})|{'|'.join(endings)})(?:[^a-z]|$)|{'|'.join(unspaced)}"
+    pattern = f"(?:^|[^a-z])(?:{'|'.join(whole)})"
+    pattern = "|".join([pattern, *endings])
+    return "|".join([f"(?:{pattern})(?:[^a-z]|$)", *unspaced])
 
 
 def _literal(text: str) -> str:

@@ -21,6 +21,7 @@ _SPEAKER = r"[\s>*_-]*(?:[^\W\d]{1,12}\**:)?[\s*_]*"
 _POINTS_BACK = (
     r"(?:(?:and|but|so|now|well|ok|oh|actually|sorry|no|wait|um|uh),? )*"
     r"(?:it'?s|it (?:is|was|used)|that's|they(?:'re| are)|mine is|make that|(?:the|my) (?:\w+ ){1,2}one\b"
+    r"|(?:(?:the |my )?\w+'s|his|hers|ours|theirs) (?:is|was)\b"
     r"|(?:i )?(?:changed|set|reset) it|(?:es|sie|er) (?:ist|lautet)|c'est|ahora es|agora e|теперь)"
 )
 _ASKS_FOR_IT = r"\b(?:what|whats|which|remind|wie lautet|was ist|wat is|quel|cual|qual|какои)\b|什么|多少"

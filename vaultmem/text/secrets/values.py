@@ -37,6 +37,8 @@ _USER_AND_SEPARATOR = (
 )
 _BETWEEN_SEED_WORDS = r"(?:[ ,\t|]|\n(?! *\n)|- |\d\d?[.):]? ?){1,10}+"
 _SEED_WORDS = rf"(?:1[.)] ?)?[a-z]{{3,9}}\b(?:{_BETWEEN_SEED_WORDS}[a-z]{{3,9}}\b(?!')){{2,24}}"
+# A phrase of twelve words or more, as `seed_at` finds it, holds a match of this.
+FULL_SEED_CUE = r"[a-z]{3}(?:[ ,\t|\n.):\d-]+[a-z]{3,9}){11}"
 _ANSWER = r"""["'`]?(?P<answer>[^\W_](?:[^\n,;!?|"`*().:]|\.(?=\w)|(?<=\bst)\.){1,60}+)(?P<stop>.?)"""
 
 

@@ -130,7 +130,8 @@ OTHER_PINS = word_set("""bowling rolling safety hair bobby drawing push map enam
 # A number or a scrambled word after one of these says which thing is meant: "on Windows11", "room 1204".
 NAMES_A_THING = word_set("""a an the my our your his her their this for on in at of by since until before after about
     with via per than over under around room flat apartment port flight line page pr rfc see call called ext extension
-    pay paid cost costs weighs für bei seit voor op pour sur depuis para desde для
+    pay paid took stole withdrew spent charged lost owe cost costs weighs
+    für bei seit voor op pour sur depuis para desde для
 """)
 LEADS_TO_A_VALUE = IS | word_set("to now not t longer be been use using used and or but then : , ( - → > /")
 # After one of these, a name is still the head of its phrase, as it is not in "password manager".
