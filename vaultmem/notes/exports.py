@@ -208,11 +208,12 @@ def _records(chunks: Iterator[bytes]) -> Iterator[object]:
     """The items of a JSON array, or a single value."""
     import ijson
 
-    first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
-    opening, _ = next(ijson.basic_parse(first, buf_size=1), ("", None))
+    without_bom = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
+    mended = _without_lone_surrogates(chain([without_bom], chunks))
+    first = next(mended)
+    opening, _ = next(ijson.basic_parse(first, buf_size=1))
     prefix = "item" if opening == "start_array" else ""
-    source = ijson.from_iter(_without_lone_surrogates(chain([first], chunks)))
-    yield from ijson.items(source, prefix)
+    yield from ijson.items(ijson.from_iter(chain([first], mended)), prefix)
 
 
 def _without_lone_surrogates(chunks: Iterator[bytes]) -> Iterator[bytes]:
