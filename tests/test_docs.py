@@ -233,7 +233,7 @@ def test_the_settings_page_has_every_setting_and_variable():
         ("Files in a commit", "hooks.events.MOST_FILES"),
         ("A file checked for secrets", "git.edits.MOST_BYTES"),
         ("A silent remote, or signing a commit", "git.remote.SILENT_SECONDS"),
-        ("A silent remote, or signing a commit", "git.commit.SIGNING_SECONDS"),
+        ("A silent remote, or signing a commit", "git.drafts.SIGNING_SECONDS"),
         ("Waiting for another writer", "locks.PATIENCE_SECONDS"),
     ],
 )

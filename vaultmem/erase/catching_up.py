@@ -6,11 +6,12 @@ import shlex
 from vaultmem.erase.following import ERASURE_MESSAGE, Follower
 from vaultmem.erase.purging import drop_old_objects
 from vaultmem.errors import counted, printable
-from vaultmem.git import checkout, purge
-from vaultmem.git.commit import commit_tree
+from vaultmem.git.ancestry import branch_tips, commits_named
 from vaultmem.git.diffs import FILE, Entry
-from vaultmem.git.erasures import RECORD, Record, branch_tips, known_here
-from vaultmem.git.history import SYNC_MARK
+from vaultmem.git.drafts import draft
+from vaultmem.git.erasures import RECORD, Record, is_purge_due, known_here
+from vaultmem.git.history import sync_message
+from vaultmem.git.history_writer import HistoryWriter
 from vaultmem.git.refs import Refs, refuse_unless_rewritable
 from vaultmem.git.runner import Git
 from vaultmem.notes.note import Note
@@ -39,27 +40,21 @@ class CatchingUp:
     def cleaned(self, commit: str) -> str:
         return self._follower.new.successor(commit)
 
-    def apply(self) -> list[str]:
-        """Move the files and every ref to the clean history. Call with other writers kept out. Gives notices."""
+    def apply(self, history: HistoryWriter) -> list[str]:
+        """Move the files and every ref to the clean history. Gives notices."""
         if not self.is_needed:
-            self._restore_record()
+            self._restore_record(history)
             return []
-        git, new = self._git, self._follower.new
-        refs = Refs(git)
+        refs = Refs(self._git)
         self._take(refs.tips)
-        moved = refs.moved(new, lambda message: message, self._store.clock())
-        purge.mark_as_due(git)
+        moved = refs.moved(self._follower.new, lambda message: message, self._store.clock())
+        history.promise_purge()
         notices = []
-        head = refs.targets.get(git.branch or "")
-        if head:
-            del moved[git.branch or ""]
-            cleaned = len(self._follower.paths_to_clean(head))
-            if new.replaces(head):
-                notices.append(f"Followed an erasure, which changed {counted(cleaned, 'file')} here.")
-            target = self._with_rescued_lines(self._with_record(new.successor(head)), notices)
-            if target != head:
-                checkout.check_out(git, head, target)
-        refs.move(moved)
+        branch = self._git.branch
+        if branch in refs.targets:
+            del moved[branch]
+            notices += self._move_branch(history, refs.targets[branch])
+        history.move_refs(refs, moved)
         for path in sorted(self._follower.carrier.kept_whole):
             command = f"vaultmem erase --path {shlex.quote(path)}"
             notices.append(f"{path} was erased and also changed, so the changed file stays. `{command}` removes it.")
@@ -67,7 +62,7 @@ class CatchingUp:
 
     def finish(self, verb: str) -> list[str]:
         """Drop the old objects, if there are any. Call without the lock. Gives notices."""
-        if not purge.is_due(self._git):
+        if not is_purge_due(self._git):
             return []
         drop_old_objects(self._store, verb)
         return ["Dropped the old history from this device, with git's reflogs."]
@@ -78,40 +73,57 @@ class CatchingUp:
             refuse_unless_rewritable(self._git)
             self._follower.new.write()
 
-    def _restore_record(self) -> None:
-        head = self._git.head() if self._record.lines else None
-        if head and (target := self._with_record(head)) != head:
-            checkout.check_out(self._git, head, target)
+    def _move_branch(self, history: HistoryWriter, head: str) -> list[str]:
+        """The branch that is checked out takes its files along. Gives notices."""
+        notices = []
+        if self._follower.new.replaces(head):
+            cleaned = len(self._follower.paths_to_clean(head))
+            notices.append(f"Followed an erasure, which changed {counted(cleaned, 'file')} here.")
+        target = self._with_record(self.cleaned(head))
+        rescued = self._rescued_notes()
+        if rescued:
+            message = sync_message("Keep what was written into erased files")
+            target = draft(self._git, [target], rescued, message, self._store.clock())
+            notices += [f"Lines that were added to an erased file are kept in “{path}”." for path in rescued]
+        if target != head:
+            history.move_to(head, target)
+        return notices
+
+    def _restore_record(self, history: HistoryWriter) -> None:
+        if not self._record.lines:
+            return
+        head = self._git.head()
+        if not head:
+            return
+        target = self._with_record(head)
+        if target != head:
+            history.move_to(head, target)
 
     def _with_record(self, commit: str) -> str:
         """Other devices need the record, which a revert, a reset or a pull onto an old history may have dropped."""
         if self._record.lines <= Record.in_commits(self._git, [commit, *self._known]).lines:
             return commit
-        tree = checkout.tree_with(self._git, commit, {RECORD: Entry(FILE, self._git.store(self._record.render()))})
-        return commit_tree(self._git, tree, [commit], ERASURE_MESSAGE, self._store.clock())
+        record = Entry(FILE, self._git.store(self._record.render()))
+        return draft(self._git, [commit], {RECORD: record}, ERASURE_MESSAGE, self._store.clock())
 
-    def _with_rescued_lines(self, commit: str, notices: list[str]) -> str:
-        """An erased file cannot stay, and what somebody wrote into it meanwhile must. It becomes a private note."""
-        entries: dict[str, Entry | None] = {}
+    def _rescued_notes(self) -> dict[str, Entry]:
+        """A private note for each scope, with what somebody wrote meanwhile into files that cannot stay."""
+        notes = {}
         for scope, lines in self._follower.carrier.rescued.items():
             if lines:
                 path = f"{_RESCUED} {os.urandom(3).hex()}.md"
                 note = Note(path, b"").edited({"private": True, "scope": scope}, "\n".join(lines))
-                entries[path] = Entry(FILE, self._git.store(note.data))
-                notices.append(f"Lines that were added to an erased file are kept in “{path}”.")
-        if not entries:
-            return commit
-        message = f"Keep what was written into erased files\n\n{SYNC_MARK} {os.urandom(4).hex()}\n"
-        tree = checkout.tree_with(self._git, commit, entries)
-        return commit_tree(self._git, tree, [commit], message, self._store.clock())
+                notes[path] = Entry(FILE, self._git.store(note.data))
+        return notes
 
 
 def returned(git: Git, commits: list[str]) -> dict[str, list[str]]:
     """Those of the commits whose history holds what was erased, each with the files in which it now stands."""
-    record = known_here(git, [*branch_tips(git), *commits])
+    tips = branch_tips(git)
+    record = known_here(git, [*tips, *commits])
     if not (record.lines and commits):
         return {}
-    commits = git.text("rev-parse", *(f"{commit}^{{commit}}" for commit in commits)).split()
+    commits = commits_named(git, commits)
     follower = Follower(git, record)
-    follower.take([*branch_tips(git), *commits])
+    follower.take([*tips, *commits])
     return {commit: follower.paths_to_clean(commit) for commit in commits if follower.new.replaces(commit)}

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 from vaultmem.erase.erasure import Erasure
 from vaultmem.erase.masked_lines import carried_over
-from vaultmem.erase.survey import Survey, is_read, staged_files, stamp_of
+from vaultmem.erase.survey import Survey, is_read, stamp_of
 from vaultmem.erase.versions import Version
 from vaultmem.errors import VaultError
-from vaultmem.git import checkout
 from vaultmem.git.diffs import Entry
 from vaultmem.git.erasures import id_in_name
-from vaultmem.git.history import File, Revision
+from vaultmem.git.history import File, Revision, staged_files
+from vaultmem.git.history_writer import HistoryWriter
 from vaultmem.git.rewrite import NewHistory, Swap
 from vaultmem.memory import ledger
 from vaultmem.notes.files import FileWrite
-from vaultmem.notes.paths import inside, is_offloaded
+from vaultmem.notes.paths import is_offloaded
 
 
 class Cleaner:
@@ -59,7 +59,7 @@ class Cleaner:
 
     def cleaned_index(self) -> dict[str, Entry | None]:
         entries: dict[str, Entry | None] = {}
-        for file in staged_files(self._store):
+        for file in staged_files(self._store.git):
             cleaned = self.cleaned_file(file)
             if cleaned == file:
                 continue
@@ -76,25 +76,29 @@ class Cleaner:
             if stamp_of(self._store, path) not in (self._survey.on_disk.get(path), (0, 0)):
                 raise VaultError(f"{path} was changed just now, so nothing is erased. Run this again.")
 
-    def clean_disk(self, own_files: dict[str, bytes]) -> None:
+    def clean_disk(self, history: HistoryWriter, own_files: dict[str, bytes]) -> None:
         """`own_files` are written in the same step."""
-        store = self._store
-        changes = [FileWrite(path, store.writer.read(path), data) for path, data in own_files.items()]
+        writer = self._store.writer
+        changes = [FileWrite(path, writer.read(path), data) for path, data in own_files.items()]
         paths = self._paths | {path for path in self._memory_files() if self._goes_whole(path)}
         gone = []
         for path in sorted(paths - own_files.keys()):
-            data = store.writer.read(path) if is_read(path) and not self._goes_whole(path) else None
-            cleaned = None if data is None else self._cleaned(Version(path, data))
-            if cleaned:
-                changes.append(FileWrite(cleaned.path, data if cleaned.path == path else None, cleaned.data))
-            if self._goes_whole(path) or (data is not None and not (cleaned and cleaned.path == path)):
+            if self._goes_whole(path):
                 gone.append(path)
-        store.writer.apply(changes, "erase", [], commits=False)
-        for path in gone:  # unread, since a file may be larger than memory
-            file = inside(store.root, path)
-            if file.is_file():
-                file.unlink()
-                checkout.remove_empty_folders(store.root, path)
+                continue
+            data = writer.read(path) if is_read(path) else None
+            if data is None:
+                continue
+            cleaned = self._cleaned(Version(path, data))
+            if cleaned is None:
+                gone.append(path)
+            elif cleaned.path == path:
+                changes.append(FileWrite(path, data, cleaned.data))
+            else:
+                changes.append(FileWrite(cleaned.path, None, cleaned.data))
+                gone.append(path)
+        writer.apply(changes, "erase", [], commits=False)
+        history.delete(gone)
 
     def cleaned_ledger(self, data: bytes | None) -> bytes | None:
         cleaned = self._cleaned(Version(ledger.PATH, data)) if data else None

@@ -13,12 +13,14 @@ from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version, forget_parsed_notes
 from vaultmem.erase.words import Words, is_long_enough
 from vaultmem.errors import VaultError, counted, printable
-from vaultmem.git import checkout, erasures, purge
-from vaultmem.git.commit import commit_tree
+from vaultmem.git import erasures
+from vaultmem.git.ancestry import was_ever_committed
 from vaultmem.git.diffs import FILE, Entry
+from vaultmem.git.drafts import draft
 from vaultmem.git.erasures import RECORD, Record
+from vaultmem.git.history_writer import HistoryWriter
 from vaultmem.git.refs import Refs, refuse_unless_rewritable
-from vaultmem.git.runner import one_per_line
+from vaultmem.git.remote import has_remote, tracking_ref_of
 from vaultmem.memory import ledger
 from vaultmem.memory.report import Change, Report
 from vaultmem.notes.files import Overtaken
@@ -63,7 +65,7 @@ def _check(target: Target) -> None:
 
 def _erase(store: Store, target: Target, dry_run: bool, ask: Callable[[Report], object] | None) -> Report:
     git = store.git
-    was_cut_short = git.is_own and purge.is_due(git)
+    was_cut_short = git.is_own and erasures.is_purge_due(git)
     if git.is_own:
         refuse_unless_rewritable(git)
     if git.is_own and not dry_run:
@@ -93,7 +95,7 @@ def _erase(store: Store, target: Target, dry_run: bool, ask: Callable[[Report], 
         drop_old_objects(store, "erase")
         _verify(survey, cleaner)
         report.notices.append(f"A check of git's objects finds {'no other trace' if left else 'no trace'}.")
-    if cleaner.touched and git.text("remote"):
+    if cleaner.touched and has_remote(git):
         report.notices.append("The remote and other devices hold it until each has run `vaultmem sync`.")
     return report
 
@@ -101,9 +103,9 @@ def _erase(store: Store, target: Target, dry_run: bool, ask: Callable[[Report], 
 def _finish_earlier_work(store: Store) -> None:
     """Commit what waits, and clean what a plain pull brought back: the reflogs that show it are about to go."""
     catching_up = CatchingUp(store, [])
-    with alone(store, "erase"):
+    with alone(store, "erase") as history:
         try:
-            catching_up.apply()
+            catching_up.apply(history)
         except Overtaken:
             raise VaultError(_UNFINISHED) from None
     if catching_up.is_needed:
@@ -132,7 +134,7 @@ def _is_elsewhere_in_git(survey: Survey, target: Target, erasure: Erasure, clean
     if cleaner.cleaned_index():
         return True
     if target.path is not None:
-        return bool(survey.store.git.text("rev-list", "-1", "--reflog", "--branches", "--", f":(literal){target.path}"))
+        return was_ever_committed(survey.store.git, target.path)
     if target.text is not None:
         return any(erasure.words.are_in(data) for data in _stray_texts(survey))
     ids = erasure.ids | {target.id}
@@ -156,38 +158,53 @@ def _refuse_unknown(survey: Survey, target: Target) -> None:
 
 
 def _apply(survey: Survey, erasure: Erasure, cleaner: Cleaner, purges: bool) -> str | None:
-    """Gives the commit that records the erasure. The files go first: a sync would commit them again."""
-    store, git = survey.store, survey.store.git
+    """Gives the commit that records the erasure."""
+    store = survey.store
     cleaner.new.write()
-    with alone(store, "erase"):
+    with alone(store, "erase") as history:
         cleaner.refuse_if_edited()
         own_files = _own_files(survey, erasure, cleaner)
-        if not git.is_own:
-            cleaner.clean_disk(own_files)
-            discard_own_copies(store)
-            return None
-        refs = Refs(git)
-        since = survey.history.read(refs.tips)
-        survey.history.read_edits(since)
-        cleaner.rewrite(since)
-        index = cleaner.cleaned_index()
-        cleaner.new.write()
-        entries: dict[str, Entry | None] = {path: Entry(FILE, git.store(data)) for path, data in own_files.items()}
-        moved = refs.moved(cleaner.new, erasure.words.masked, store.clock())
-        branch = git.branch or ""
-        if branch in moved:
-            tree = checkout.tree_with(git, moved[branch], entries)
-            moved[branch] = commit_tree(git, tree, [moved[branch]], ERASURE_MESSAGE, store.clock())
-        cleaner.clean_disk(own_files)
-        discard_own_copies(store)
-        if purges or cleaner.touched:
-            purge.mark_as_due(git)
-        checkout.stage(git, index | entries)
-        refs.move(moved)
-        upstream = git.text("for-each-ref", "--format=%(upstream)", branch)
-        if moved.get(upstream) != refs.targets.get(upstream):
-            erasures.mark_as_unsent(git, upstream, refs.targets[upstream])
-        return moved.get(branch)
+        if store.git.is_own:
+            return _replace_history(survey, erasure, cleaner, history, own_files, purges)
+        cleaner.clean_disk(history, own_files)
+        discard_own_copies(store, history)
+        return None
+
+
+def _replace_history(
+    survey: Survey,
+    erasure: Erasure,
+    cleaner: Cleaner,
+    history: HistoryWriter,
+    own_files: dict[str, bytes],
+    purges: bool,
+) -> str | None:
+    """Gives the branch's new commit."""
+    store = survey.store
+    git = store.git
+    refs = Refs(git)
+    since_preview = survey.history.read(refs.tips)
+    survey.history.read_edits(since_preview)
+    cleaner.rewrite(since_preview)
+    index = cleaner.cleaned_index()
+    cleaner.new.write()
+    entries: dict[str, Entry | None] = {path: Entry(FILE, git.store(data)) for path, data in own_files.items()}
+    moved = refs.moved(cleaner.new, erasure.words.masked, store.clock())
+    branch = git.branch or ""
+    if branch in moved:
+        moved[branch] = draft(git, [moved[branch]], entries, ERASURE_MESSAGE, store.clock())
+
+    # Nothing has changed so far. The files go first, since a sync would commit them again.
+    cleaner.clean_disk(history, own_files)
+    discard_own_copies(store, history)
+    if purges or cleaner.touched:
+        history.promise_purge()
+    history.stage(index | entries)
+    history.move_refs(refs, moved)
+    upstream = tracking_ref_of(git, branch)
+    if moved.get(upstream) != refs.targets.get(upstream):
+        erasures.note_as_unsent(git, upstream, refs.targets[upstream])
+    return moved.get(branch)
 
 
 def _own_files(survey: Survey, erasure: Erasure, cleaner: Cleaner) -> dict[str, bytes]:
@@ -206,13 +223,11 @@ def _own_files(survey: Survey, erasure: Erasure, cleaner: Cleaner) -> dict[str, 
 
 def _verify(survey: Survey, cleaner: Cleaner) -> None:
     """No replaced commit, and no blob that only they held, may be left."""
-    kept = {cleaned.blob for file in survey.stored if (cleaned := cleaner.cleaned_file(file))}
-    gone = cleaner.new.replaced | {file.blob for file in survey.stored if file.is_plain} - kept
-    if not gone:
-        return
-    answers = survey.store.git.text("cat-file", "--batch-check=%(objectname)", stdin=one_per_line(gone)).splitlines()
-    if left := [answer for answer in answers if answer.isalnum()]:
+    cleaned = filter(None, map(cleaner.cleaned_file, survey.stored))
+    old_blobs = {file.blob for file in survey.stored if file.is_plain} - {file.blob for file in cleaned}
+    left = survey.store.git.objects.sizes(sorted(cleaner.new.replaced | old_blobs))
+    if left:
         raise VaultError(
-            f"NOT erased: git still holds the object {left[0][:10]}, which a tag or another ref names directly."
+            f"NOT erased: git still holds the object {min(left)[:10]}, which a tag or another ref names directly."
             " Delete that ref, then run this again."
         )

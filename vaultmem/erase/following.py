@@ -11,11 +11,13 @@ from vaultmem.erase import masked_lines
 from vaultmem.erase.slots import Slot, lined_up
 from vaultmem.erase.unaware_edits import Carrier, Replacement
 from vaultmem.erase.versions import MOST_BYTES, Version
+from vaultmem.git.ancestry import in_reflogs
 from vaultmem.git.erasures import Record
 from vaultmem.git.history import Blobs, Edit, File, History, Revision
 from vaultmem.git.message import compose
 from vaultmem.git.rewrite import NewHistory, Swap
 from vaultmem.git.runner import Git
+from vaultmem.git.trees import all_files_at
 from vaultmem.memory import clashes, ledger
 from vaultmem.memory.model import FOLDER
 
@@ -40,8 +42,7 @@ class Follower:
         The reflogs count too: after a `git pull --rebase` they alone hold the old copies, or the cleaned ones.
         """
         tips = set(tips)
-        in_reflogs = self._git.text("rev-list", "--no-walk", "--reflog", "--branches").split()
-        revisions = self._history.read([*tips, *in_reflogs])
+        revisions = self._history.read([*tips, *in_reflogs(self._git)])
         is_first_call = len(revisions) == len(self._history.revisions)
         if revisions and self._has_erased_memory(tips):  # it came back in a commit that is no copy, as by a rebase
             seeds = {revision.id for revision in revisions}
@@ -121,11 +122,10 @@ class Follower:
         return by_path
 
     def _has_erased_memory(self, tips: set[str]) -> bool:
-        for tip in tips if self._record.ids else ():
-            paths = self._git.items("ls-tree", "-r", "-z", "--name-only", tip, "--", FOLDER)
-            if any(map(self._record.has_memory_at, paths)):
-                return True
-        return False
+        if not self._record.ids:
+            return False
+        paths = (path for tip in tips for path in all_files_at(self._git, tip, FOLDER))
+        return any(map(self._record.has_memory_at, paths))
 
     def _read_ahead(self, revisions: Iterable[Revision]) -> None:
         """The versions of the files in which copies differ."""

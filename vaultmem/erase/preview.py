@@ -5,7 +5,7 @@ from vaultmem.erase.erasure import Erasure
 from vaultmem.erase.survey import Survey
 from vaultmem.erase.versions import Version
 from vaultmem.errors import counted
-from vaultmem.git.runner import one_per_line
+from vaultmem.git.ancestry import count_only_in_reflogs
 from vaultmem.memory import clashes, ledger
 from vaultmem.memory.report import Change
 
@@ -41,8 +41,7 @@ def changes_to_messages(survey: Survey, erasure: Erasure) -> list[Change]:
 def side_effects(survey: Survey, cleaner: Cleaner) -> list[str]:
     """What is lost with the old history."""
     assert survey.refs
-    reached = one_per_line(f"^{tip}" for tip in survey.refs.targets.values())
-    stray = int(survey.store.git.text("rev-list", "--count", "--reflog", "--branches", "--stdin", stdin=reached) or 0)
+    stray = count_only_in_reflogs(survey.store.git, survey.refs.targets.values())
     notice = "The reflogs are emptied, and git drops all that no branch, tag or stash holds"
     notices = [f"{notice}: {counted(stray, 'commit')} of deleted or amended work." if stray else f"{notice}."]
     if signed := cleaner.new.count_signed():

@@ -1,31 +1,21 @@
 """Dropping what this machine still holds of a history that was replaced."""
 
-import shutil
-
-from vaultmem.git import erasures, purge
-from vaultmem.notes.paths import own_folder
+from vaultmem.git.history_writer import HistoryWriter
+from vaultmem.git.packing import pack_history
 from vaultmem.store.history_lock import alone
 from vaultmem.store.store import Store
 
 
 def drop_old_objects(store: Store, verb: str) -> None:
-    git = store.git
-    purge.mark_as_due(git)
-    packed = purge.pack_history(git)
-    with alone(store, verb):
-        discard_own_copies(store)
-        purge.purge(git, packed)
-        erasures.mark_as_followed(git)
-        purge.mark_as_done(git)
+    """Call without the vault's lock, which is taken only after the slow step."""
+    packed = pack_history(store.git)
+    with alone(store, verb) as history:
+        discard_own_copies(store, history)
+        history.purge(packed)
 
 
-def discard_own_copies(store: Store) -> None:
-    """The index, and what was kept for undo. Call with the vault's lock held."""
+def discard_own_copies(store: Store, history: HistoryWriter) -> None:
+    """The index, and what was kept for undo."""
     store.configure()
     store.index.discard()
-    local = store.writer.local
-    for file in [*own_folder(store.root, "cache").iterdir(), local / "scratch", local / "steps"]:
-        if file.is_dir() and not file.is_symlink():
-            shutil.rmtree(file)
-        elif file.name not in ("lock", ".gitignore"):
-            file.unlink(missing_ok=True)
+    history.discard_copies()

@@ -43,7 +43,9 @@ def _has_only_grown(git: Git, old: str, head: str) -> bool:
     """By plain commits, which bring no old history with them."""
     if not old.isalnum() or not git.is_ancestor(old, head):
         return False
-    return not git.text("rev-list", "-1", "--merges", f"{old}..{head}")
+    from vaultmem.git.ancestry import has_merges
+
+    return not has_merges(git, old, head)
 
 
 def _last_check(root: Path) -> dict[str, object]:

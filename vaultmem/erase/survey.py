@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from vaultmem.erase.versions import MOST_BYTES, Version, is_note
-from vaultmem.git.checkout import PER_MACHINE
-from vaultmem.git.history import Blobs, Edit, File, History
+from vaultmem.git.history import Blobs, Edit, File, History, staged_files
 from vaultmem.git.refs import Refs
-from vaultmem.git.runner import nul_joined
+from vaultmem.git.unsafe import PER_MACHINE
 from vaultmem.memory import clashes, ledger
 from vaultmem.store.store import Store
 
@@ -29,7 +28,7 @@ class Survey:
             self.history.read_edits(self.history.read(self.refs.tips))
         self.edits = [edit for id in self.history.revisions for edit in self.history.edits[id]]
         committed = [edit.after for edit in self.edits if edit.after]
-        self.stored = list(dict.fromkeys([*committed, *staged_files(store)]))  # oldest first
+        self.stored = list(dict.fromkeys([*committed, *staged_files(git)]))  # oldest first
         self.blobs.read_ahead((file for file in self.stored if is_read(file.path)), MOST_BYTES)
         self.unread: list[str] = []
         self.on_disk = dict(self._files_on_disk())  # with their stamps
@@ -47,8 +46,7 @@ class Survey:
     def ignored(self) -> set[str]:
         if not self.store.git.is_own:
             return set()
-        asked = nul_joined([f"./{path}" for path in self.present])
-        return {path[2:] for path in self.store.git.items("check-ignore", "-z", "--stdin", stdin=asked, check=False)}
+        return self.store.git.ignored(self.present)
 
     def version_of(self, file: File) -> Version | None:
         if is_read(file.path) and self.blobs.has_read(file):
@@ -103,8 +101,7 @@ class Survey:
             return
         git = self.store.git
         known = {file.blob for file in self.stored} | self.history.revisions.keys()
-        listed = git.text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype) %(objectname)")
-        stray = [id for kind, id in map(str.split, listed.splitlines()) if kind != "tree" and id not in known]
+        stray = [id for id, kind in git.objects.types().items() if kind != "tree" and id not in known]
         yield from (data for _, data in git.each_blob(stray, _MOST_SEARCHED))
 
     @cached_property
@@ -116,7 +113,7 @@ class Survey:
             earlier_version = earlier and self.version_of(earlier)
             if later_version and earlier_version:
                 found[later_version].add(earlier_version)
-        for file in staged_files(self.store):
+        for file in staged_files(self.store.git):
             staged = self.version_of(file)
             if staged and file.path in self.present:
                 found[self.present[file.path]].add(staged)
@@ -164,13 +161,6 @@ def _is_plain_move(edit: Edit) -> bool:
 
 def is_read(path: str) -> bool:
     return is_note(path) or path == ledger.PATH or clashes.is_question(path)
-
-
-def staged_files(store: Store) -> list[File]:
-    if not store.git.is_own:
-        return []
-    listing = store.git.listing("ls-files", "--stage")
-    return [File(path, *details.split()[:2]) for path, details in listing.items()]
 
 
 def stamp_of(store: Store, path: str) -> tuple[int, int]:

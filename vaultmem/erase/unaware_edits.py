@@ -10,7 +10,7 @@ from vaultmem.erase.words import as_text
 from vaultmem.git.history import Blobs, Edit, File, History, Revision
 from vaultmem.git.runner import Git
 from vaultmem.memory import clashes
-from vaultmem.sync.merging import is_upkeep
+from vaultmem.sync.merging_notes import is_upkeep
 
 
 class Replacement(NamedTuple):

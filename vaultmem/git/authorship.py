@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from vaultmem.errors import VaultError
 from vaultmem.git.carrying import Overlap, carry, is_same
-from vaultmem.git.commit import files_at
 from vaultmem.git.diffs import changed_files
 from vaultmem.git.message import PREFIX, Step, compose, steps_in, verbs_in
 from vaultmem.git.runner import Git
 from vaultmem.git.steps import SavedStep, State, Steps
+from vaultmem.git.trees import files_at
 from vaultmem.git.writer import MOST_READ_BYTES
 from vaultmem.notes.files import FileWrite
 

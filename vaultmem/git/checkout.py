@@ -1,150 +1,138 @@
 """Moving the branch and the files to another commit. Git's own checkout, if killed, leaves files missing or cut."""
 
 import os
-import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 
 from vaultmem.errors import VaultError
-from vaultmem.git.commit import owning_locks
-from vaultmem.git.diffs import LINK, SUBMODULE, Changes, Entry, changes
-from vaultmem.git.runner import Git, nul_joined
+from vaultmem.git import staging
+from vaultmem.git.diffs import SUBMODULE, Changes, Entry, changes
+from vaultmem.git.journal import Checkout, Journal
+from vaultmem.git.placing import remove_empty_folders
+from vaultmem.git.ref_updates import move_head
+from vaultmem.git.runner import Git
+from vaultmem.git.scratch import scratch
+from vaultmem.git.unsafe import refuse_unsafe
 from vaultmem.notes.files import Overtaken
-from vaultmem.notes.paths import inside, is_offloaded, own_folder, replace_file
+from vaultmem.notes.paths import inside, is_offloaded
 
-PER_MACHINE = (".vaultmem/local/", ".vaultmem/cache/")
-_MARKER = "vaultmem-landing"
+REASON = "vaultmem: sync"  # in the reflog
+
+_Stamp = tuple[int, int, int] | None
 
 
 def check_out(git: Git, old: str | None, new: str) -> Changes:
-    """Each file is replaced whole, and only while it is as committed. `recover` takes back a landing that was cut."""
+    """Gives the files that changed. Each is replaced whole, and only while it is as committed."""
     moves = changes(git, old, new)
-    refuse_unsafe(git, moves)
+    refuse_unsafe(moves)
     stamps = {path: _stamp(git.root / path) for path in moves}
-    gone = {before.blob for before, after in moves.values() if before and not after}  # only its letter case may change
-    for path, held in _held(git, moves).items():
-        before, after = moves[path]
-        if is_offloaded(git.root / path):
-            raise VaultError(f"{path} changed on another device, and here it is only in iCloud. Download it first.")
-        if not held & {before and before.blob, after and after.blob, *(() if before else gone)}:
-            if git.text("check-ignore", "--", f"./{path}", check=False):
-                raise VaultError(f"The remote has {path}, which git ignores here. Move yours away, then sync again.")
-            raise Overtaken(path)
-    replace_file(git.folder / _MARKER, f"{old or ''} {new}".encode())
+    _refuse_if_edited(git, moves)
+    journal = Journal(git)
+    checkout = Checkout(old, new)
+    journal.begin(checkout)
     try:
         _write(git, {path: after for path, (_, after) in moves.items()}, stamps)
-        with owning_locks(git):
-            git.run("update-ref", "-m", "vaultmem: sync", "HEAD", new, old or "")
-    finally:
-        recover(git)
+        move_head(git, old, new, REASON)
+    except BaseException:
+        take_back(git, checkout)
+        journal.end(Checkout)
+        raise
+    journal.end(Checkout)
     return moves
 
 
-def recover(git: Git) -> None:
-    """Put back the files of a landing whose branch never moved, but for those edited or committed since."""
-    marker = git.folder / _MARKER
-    if not marker.exists():
+def take_back(git: Git, checkout: Checkout) -> None:
+    """Put back the files of a checkout whose branch never moved, but for those edited or committed since."""
+    head = git.head()
+    if head and git.is_ancestor(checkout.new, head):
         return
-    (old, new), head = marker.read_text().split(" "), git.head()
-    if not (head and git.is_ancestor(new, head)) and git.blobs([new]) != [None]:
-        moves, since = changes(git, old, new), changes(git, old, head) if head else {}
-        back = {}
-        for path, held in _held(git, moves).items():
-            before, after = moves[path]
-            if (after and after.blob) in held and path not in since:
-                back[path] = before
-        _write(git, back, {path: _stamp(git.root / path) for path in back})
-    marker.unlink()
+    if git.resolve(checkout.new) is None:
+        return
+    moves = changes(git, checkout.old, checkout.new)
+    committed_since = changes(git, checkout.old, head) if head else {}
+    back = {}
+    for path, on_disk in _blobs_on_disk(git, moves).items():
+        before, after = moves[path]
+        if _blob(after) in on_disk and path not in committed_since:
+            back[path] = before
+    _write(git, back, {path: _stamp(git.root / path) for path in back})
 
 
-def refuse_unsafe(git: Git, moves: Changes) -> None:
-    for path, (_, after) in moves.items():
-        folded = f"{path.lower()}/"
-        is_odd = after and after.mode == LINK and folded.startswith(".vaultmem/")
-        try:
-            inside(Path(os.devnull), path)  # by name alone; links on the way are looked at when it is written
-        except VaultError:
-            is_odd = True
-        if after and (is_odd or folded.startswith(PER_MACHINE)):
-            raise VaultError(f"The remote holds {path!r}, which no vault may. Remove it there, then sync again.")
+def _refuse_if_edited(git: Git, moves: Changes) -> None:
+    deleted = {before.blob for before, after in moves.values() if before and not after}
+    for path, on_disk in _blobs_on_disk(git, moves).items():
+        if is_offloaded(git.root / path):
+            raise VaultError(f"{path} changed on another device, and here it is only in iCloud. Download it first.")
+        before, after = moves[path]
+        if _blob(before) in on_disk or _blob(after) in on_disk:
+            continue
+        if before is None and on_disk & deleted:
+            continue  # only the letter case of its name changes, which this file system ignores
+        if git.ignored([path]):
+            raise VaultError(f"The remote has {path}, which git ignores here. Move yours away, then sync again.")
+        raise Overtaken(path)
 
 
-def stage(git: Git, entries: Mapping[str, Entry | None]) -> None:
-    """Put these in the real index, so that `git status` agrees with files that we wrote."""
-    with owning_locks(git):
-        set_entries(git, entries)
-    with owning_locks(git):
-        git.run("update-index", "-q", "--refresh", check=False)
-
-
-def set_entries(git: Git, entries: Mapping[str, Entry | None], index: Path | None = None) -> None:
-    """In the real index, or in another. None removes a file."""
-    removal = "0 " + "0" * len(git.empty_tree()) if None in entries.values() else ""  # as long as this repository's ids
-    lines = sorted(f"{' '.join(entry) if entry else removal}\t{path}" for path, entry in entries.items())
-    env = {"GIT_INDEX_FILE": str(index)} if index else None
-    git.run("update-index", "-z", "--index-info", stdin=nul_joined(lines), env=env)
-
-
-def tree_with(git: Git, commit: str, entries: Mapping[str, Entry | None]) -> str:
-    """A commit's tree with some files replaced or removed."""
-    with scratch(git.root, "tree") as folder:
-        env = {"GIT_INDEX_FILE": str(folder / "index")}
-        git.run("read-tree", commit, env=env)
-        set_entries(git, entries, folder / "index")
-        return git.run("write-tree", env=env).decode().strip()
-
-
-@contextmanager
-def scratch(root: Path, name: str) -> Iterator[Path]:
-    """An empty folder within the vault, so that no words are left elsewhere if we are killed."""
-    own_folder(root, "local")
-    folder = inside(root, f".vaultmem/local/scratch/{name}")
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def remove_empty_folders(root: Path, path: str) -> None:
-    with suppress(OSError):
-        for folder in Path(path).parents[:-1]:
-            (root / folder).rmdir()
-
-
-def _write(git: Git, entries: dict[str, Entry | None], stamps: Mapping[str, object]) -> None:
-    with scratch(git.root, "landing") as folder:
-        set_entries(git, {path: entry for path, entry in entries.items() if entry}, folder / "index")
-        git.run("checkout-index", "-a", f"--prefix={folder}/files/", env={"GIT_INDEX_FILE": str(folder / "index")})
+def _write(git: Git, entries: dict[str, Entry | None], stamps: Mapping[str, _Stamp]) -> None:
+    """Git writes the files aside, and each is then moved into place. Deletions go first, to make room."""
+    with scratch(git.root, "checkout") as folder:
+        _export(git, {path: entry for path, entry in entries.items() if entry}, folder)
         for path, entry in sorted(entries.items(), key=lambda each: each[1] is not None):
-            parent, _, name = path.rpartition("/")
-            file = (inside(git.root, parent) if parent else git.root) / name
-            if _stamp(file) not in (stamps[path], None):
+            file = _place(git.root, path)
+            stamp = _stamp(file)
+            if stamp not in (stamps[path], None):
                 raise Overtaken(path)
-            if entry and not (entry.mode == SUBMODULE and file.is_dir()):
+            if entry is None:
+                if stamp:
+                    file.unlink()
+                    remove_empty_folders(git.root, path)
+            elif not (entry.mode == SUBMODULE and file.is_dir()):
                 file.parent.mkdir(parents=True, exist_ok=True)
-                (inside(folder, f"files/{parent}".rstrip("/")) / name).replace(file)
-            elif _stamp(file):
-                file.unlink()
-                remove_empty_folders(git.root, path)
-    stage(git, entries)
+                _place(folder, f"files/{path}").replace(file)
+    staging.stage(git, entries)
 
 
-def _held(git: Git, moves: Changes) -> dict[str, set[str | None]]:
+def _export(git: Git, entries: dict[str, Entry], folder: Path) -> None:
+    """Write the files below `folder`/files, through git's filters."""
+    own_index = {"GIT_INDEX_FILE": str(folder / "index")}
+    git.run("update-index", "-z", "--index-info", stdin=staging.index_info(git, entries), env=own_index)
+    git.run("checkout-index", "-a", f"--prefix={folder}/files/", env=own_index)
+
+
+def _place(root: Path, path: str) -> Path:
+    """The file at a path. It may be a symbolic link itself, but no folder on the way may."""
+    parent, _, name = path.rpartition("/")
+    if parent:
+        return inside(root, parent) / name
+    return root / name
+
+
+def _blobs_on_disk(git: Git, moves: Changes) -> dict[str, set[str | None]]:
     """The ids that each file's present bytes may have in git: with line ends converted, and without."""
-    held: dict[str, set[str | None]] = {path: set() if _stamp(git.root / path) else {None} for path in moves}
-    links = {path for path in moves if (git.root / path).is_symlink()}
-    files = [path for path in moves if not held[path] and path not in links]
-    for options in [(), ("--no-filters",)] if files else []:
-        for path, blob in git.hash_files(files, *options).items():
-            held[path].add(blob)
-    held |= {path: {git.store(os.fsencode(os.readlink(git.root / path)))} for path in links}
-    return {path: own for path, own in held.items() if all(not each or each.mode != SUBMODULE for each in moves[path])}
+    found: dict[str, set[str | None]] = {}
+    plain = []
+    for path, entries in moves.items():
+        file = git.root / path
+        if any(entry and entry.mode == SUBMODULE for entry in entries):
+            continue
+        if file.is_symlink():
+            found[path] = {git.store(os.fsencode(os.readlink(file)))}
+        elif os.path.isfile(file):
+            plain.append(path)
+        else:
+            found[path] = {None}
+    filtered = git.hash_files(plain)
+    unfiltered = git.hash_files(plain, "--no-filters")
+    for path in plain:
+        found[path] = {filtered[path], unfiltered[path]}
+    return found
 
 
-def _stamp(file: Path) -> tuple[int, int, int] | None:
+def _blob(entry: Entry | None) -> str | None:
+    return entry.blob if entry else None
+
+
+def _stamp(file: Path) -> _Stamp:
     """None where there is nothing, or a folder."""
     if not (os.path.islink(file) or os.path.isfile(file)):
         return None

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from vaultmem.git.runner import Git, one_per_line
 
-FILE, LINK, SUBMODULE = "100644", "120000", "160000"
+FILE = "100644"
+EXECUTABLE = "100755"
+LINK = "120000"
+SUBMODULE = "160000"
 _ABSENT = "000000"
 _RAW = ("--raw", "-z", "--no-abbrev")
 
@@ -34,6 +37,12 @@ Changes = dict[str, tuple[Entry | None, Entry | None]]
 def changes(git: Git, old: str | None, new: str) -> Changes:
     found = _diff(git, "diff-tree", "-r", "--no-renames", old or git.empty_tree(), new)
     return {change.path: (change.before, change.after) for change in found}
+
+
+def contents_of(git: Git, entries: Sequence[Entry | None]) -> list[bytes]:
+    """The bytes of each. There are none where there is no file."""
+    blobs = dict(git.each_blob(entry.blob for entry in entries if entry))
+    return [blobs.get(entry.blob, b"") if entry else b"" for entry in entries]
 
 
 def changed_files(git: Git, commits: Iterable[str], *, renames: str = "-M") -> dict[str, list[FileChange]]:

@@ -9,15 +9,14 @@ import os
 import re
 from collections.abc import Iterable
 from hashlib import blake2b
-from pathlib import Path
 
 from vaultmem.git.history import Revision
+from vaultmem.git.journal import Journal, Purge, UnsentErasures
 from vaultmem.git.runner import Git
 from vaultmem.notes.paths import replace_file
 
 RECORD = ".vaultmem/erased"
 FOLLOWED = "vaultmem-erased"  # in git's folder: a copy of the record, since a pull may take the tracked one away
-_UNSENT = "vaultmem-unsent"  # in git's folder: where a remote stood when its history was rewritten here
 _NAME_WITH_ID = re.compile(r"memory/(?:.*[/-])?([a-z][a-z2-9]{7})\.md")
 
 
@@ -68,12 +67,8 @@ def followed_here(git: Git) -> Record:
     return Record.parse(file.read_bytes() if file.exists() else None)
 
 
-def mark_as_followed(git: Git) -> None:
+def note_as_followed(git: Git) -> None:
     replace_file(git.folder / FOLLOWED, known_here(git, ["HEAD"]).render())
-
-
-def branch_tips(git: Git) -> list[str]:
-    return git.text("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes").split()
 
 
 def id_in_name(path: str) -> str | None:
@@ -81,26 +76,38 @@ def id_in_name(path: str) -> str | None:
     return match[1] if match else None
 
 
-def mark_as_unsent(git: Git, ref: str, commit: str) -> None:
+def is_purge_due(git: Git) -> bool:
+    """Whether history was replaced, and git still holds the old objects."""
+    return Journal(git).get(Purge) is not None
+
+
+def note_as_unsent(git: Git, ref: str, commit: str) -> None:
     """If the remote is still at that commit by the next sync, its old history need not be fetched again."""
-    with _unsent_file(git, ref).open("a") as file:
-        file.write(f"{_digest(commit)}\n")
+    unsent = _unsent(git)
+    unsent.setdefault(_digest(ref), []).append(_digest(commit))
+    Journal(git).begin(UnsentErasures(unsent))
 
 
 def has_unsent(git: Git, ref: str) -> bool:
-    return _unsent_file(git, ref).exists()
+    return _digest(ref) in _unsent(git)
 
 
 def is_unsent(git: Git, ref: str, commit: str) -> bool:
-    return _digest(commit) in _unsent_file(git, ref).read_text().split()
+    return _digest(commit) in _unsent(git).get(_digest(ref), [])
 
 
 def clear_unsent(git: Git, ref: str) -> None:
-    _unsent_file(git, ref).unlink(missing_ok=True)
+    unsent = _unsent(git)
+    unsent.pop(_digest(ref), None)
+    if unsent:
+        Journal(git).begin(UnsentErasures(unsent))
+    else:
+        Journal(git).end(UnsentErasures)
 
 
-def _unsent_file(git: Git, ref: str) -> Path:
-    return git.folder / f"{_UNSENT}-{_digest(ref)}"
+def _unsent(git: Git) -> dict[str, list[str]]:
+    entry = Journal(git).get(UnsentErasures)
+    return entry.commits_by_ref if entry else {}
 
 
 def _digest(text: str) -> str:

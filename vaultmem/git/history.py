@@ -5,6 +5,7 @@ of its dates and ancestry. An erasure leaves those alone.
 """
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from vaultmem.git.diffs import FileChange, changed_files
 from vaultmem.git.message import PREFIX
 from vaultmem.git.runner import Git, one_per_line
 
-SYNC_MARK = "vaultmem-sync"  # with a random word, it tells apart two devices' commits of the same second
+SYNC_WORD = "vaultmem-sync"  # with a random word, it tells apart two devices' commits of the same second
 _MOST_FETCHED_AHEAD = 1_000_000  # bytes of one blob
 
 
@@ -47,6 +48,11 @@ class Revision(NamedTuple):
     def is_ours(self) -> bool:
         """Our messages hold no words of a note."""
         return self.message.startswith(PREFIX.encode())
+
+    @property
+    def is_by_sync(self) -> bool:
+        """Whether a sync made it of the user's edits."""
+        return SYNC_WORD.encode() in self.message
 
     @property
     def is_merge(self) -> bool:
@@ -91,8 +97,8 @@ class History:
         if message.startswith(PREFIX.encode()):
             said = re.sub(rb"[0-9a-f]{40,}", b"", message)
         else:
-            sync_marks = re.findall(SYNC_MARK.encode() + rb" \w+", message)
-            said = b"%d %s" % (len(message), b"".join(sync_marks))
+            sync_words = re.findall(SYNC_WORD.encode() + rb" \w+", message)
+            said = b"%d %s" % (len(message), b"".join(sync_words))
         ancestry = [self.revisions[parent].label.encode() for parent in parents]
         return hashlib.blake2b(b" ".join([dates, said, *ancestry]), digest_size=8).hexdigest()
 
@@ -121,7 +127,7 @@ class Blobs:
     def size(self, file: File) -> int:
         if file.blob in self._known:
             return len(self._known[file.blob])
-        return int(self._git.text("cat-file", "-s", file.blob, check=False) or 0)
+        return self._git.objects.sizes([file.blob]).get(file.blob, 0)
 
     def with_content(self, file: File, data: bytes) -> File:
         algorithm = "sha1" if len(file.blob) == 40 else "sha256"
@@ -130,6 +136,19 @@ class Blobs:
             self._known[id] = data
             self.unwritten[id] = data
         return file._replace(blob=id)
+
+
+def staged_files(git: Git) -> list[File]:
+    """Every file in git's index. There are none in a vault without a repository of its own."""
+    if not git.is_own:
+        return []
+    listing = git.listing("ls-files", "--stage")
+    return [File(path, *details.split()[:2]) for path, details in listing.items()]
+
+
+def sync_message(subject: str) -> str:
+    """The message of a commit in which a sync saves the user's words."""
+    return f"{subject}\n\n{SYNC_WORD} {os.urandom(4).hex()}\n"
 
 
 def _as_edits(change: FileChange) -> list[Edit]:

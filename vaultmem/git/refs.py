@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from vaultmem.errors import VaultError
-from vaultmem.git.commit import commit_tree, owning_locks
+from vaultmem.git.drafts import draft_of_tree
 from vaultmem.git.rewrite import NewHistory
 from vaultmem.git.runner import Git, one_per_line
 
@@ -30,6 +30,9 @@ class Refs:
     @property
     def tips(self) -> set[str]:
         return set(self.commits.values())
+
+    def is_stash(self, name: str) -> bool:
+        return name.startswith(PARKED_STASHES)
 
     def tag_messages(self) -> dict[str, bytes]:
         tags = {name: id for name, id in self.targets.items() if self.commits.get(name, id) != id}
@@ -56,23 +59,6 @@ class Refs:
             else:
                 moved[name] = new.successor(id)
         return moved
-
-    def move(self, moved: dict[str, str]) -> None:
-        """The stashes are only parked, since their list is a reflog. `purge` puts them back."""
-        parking = []
-        moves = []
-        for name, id in moved.items():
-            if name.startswith(PARKED_STASHES):
-                parking.append(f"update {name} {id}")
-            elif id != self.targets[name]:
-                moves.append(f"update {name} {id} {self.targets[name]}")
-        for lines in (parking, moves):
-            if lines:
-                with owning_locks(self._git):
-                    self._git.run("update-ref", "--stdin", stdin=one_per_line(lines))
-        if parking:
-            with owning_locks(self._git):
-                self._git.run("update-ref", "-d", "refs/stash")
 
     def _add_stashes(self) -> None:
         stashes = self._git.text("log", "-g", "--format=%H", "refs/stash", "--").split()
@@ -113,7 +99,7 @@ class Refs:
         for commit, blob in notes.items():
             moved[new.successor(commit)] = self._git.store(masked[blob]) if blob in masked else blob
         tree = self._git.text("mktree", stdin=one_per_line(f"100644 blob {blob}\t{on}" for on, blob in moved.items()))
-        return commit_tree(self._git, tree, [], "Notes moved to the rewritten commits\n", now)
+        return draft_of_tree(self._git, tree, [], "Notes moved to the rewritten commits\n", now)
 
 
 def refuse_unless_rewritable(git: Git) -> None:

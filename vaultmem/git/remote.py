@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vaultmem.errors import VaultError, nearest
-from vaultmem.git.commit import WITHOUT_LOCK, owning_locks
-from vaultmem.git.runner import Git, GitError
+from vaultmem.git import config
+from vaultmem.git.failures import GitError, RemoteError, remote_failure
+from vaultmem.git.git_locks import owning_locks
+from vaultmem.git.journal import SyncCommand
+from vaultmem.git.runner import Git
 from vaultmem.text.secrets import redact
 
 SILENT_SECONDS = 30
 _USUAL_BRANCHES = ("main", "master")
-_REFUSED = r"(?i)authentication|permission denied|could not read (?:username|password)|host key|\b40[13]\b|denied"
+_RUNS_A_PROGRAM = r"(?i)(ext|fd)::"
 
 
 @dataclass
@@ -21,114 +24,179 @@ class Remote:
     name: str
     branch: str
     is_upstream: bool
-    ssh: dict[str, str]
+    variables: dict[str, str]  # that keep git from asking anything
 
     @classmethod
     def of(cls, git: Git, name: str | None = None) -> "Remote":
         """The one named, else the branch's upstream, else origin or the only one."""
-        config = dict(item.partition("\n")[::2] for item in git.items("config", "-z", "--list"))
-        names = [key[7:-4] for key in config if re.fullmatch(r"remote\..+\.url", key)]
-        own = (git.branch or "").removeprefix("refs/heads/")
-        upstream = config.get(f"branch.{own}.remote")
-        if not names:
-            raise VaultError("This vault has no remote. Add a private one with `git remote add origin URL`.")
-        name = name or (upstream if upstream in names else names[0] if len(names) == 1 else "origin")
-        if name not in names:
-            raise VaultError(f"This vault has no remote {name!r:.60}. {nearest(name, names)}")
-        branch = config.get(f"branch.{own}.merge", own).removeprefix("refs/heads/") if name == upstream else own
-        return cls(git, name, branch, name == upstream, _ssh(config.get("core.sshcommand")))
+        settings = config.everything(git)
+        branch = _own_branch(git)
+        upstream = settings.get(f"branch.{branch}.remote")
+        name = _chosen_name(settings, name, upstream)
+        if name == upstream:
+            branch = settings.get(f"branch.{branch}.merge", branch).removeprefix("refs/heads/")
+        return cls(git, name, branch, name == upstream, _variables(settings.get("core.sshcommand")))
 
     @property
     def tracking(self) -> str:
         return f"refs/remotes/{self.name}/{self.branch}"
 
+    def last_seen(self) -> str | None:
+        """The remote's commit at the last fetch or push."""
+        return self.git.resolve(self.tracking)
+
     def fetch(self) -> str | None:
         """Gives the remote's newest commit, or None if it lacks the branch."""
         if not self.is_upstream:
             self.branch = self._branch_there()
-        options = ("--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--progress", "--", self.name)
+        options = ("--no-tags", "--no-recurse-submodules", "--no-auto-gc")
         try:
-            with owning_locks(self.git, WITHOUT_LOCK):
-                _talk(self.git, self.name, self.ssh, "fetch", *options, f"+refs/heads/{self.branch}:{self.tracking}")
-        except GitError as error:
-            if "couldn't find remote ref" not in error.stderr:
+            self._transfer("fetch", *options, refspec=f"+{self._ref}:{self.tracking}")
+        except RemoteError as error:
+            if not error.lacks_branch:
                 raise
-            was_upstream, self.is_upstream = self.is_upstream, False
-            return self.fetch() if was_upstream else None
-        return self.git.text("rev-parse", "--verify", self.tracking)
+            if not self.is_upstream:
+                return None
+            self.is_upstream = False
+            return self.fetch()
+        return self.last_seen()
 
     def push(self, commit: str, *, replacing: str | None = None) -> None:
-        lease = [f"--force-with-lease=refs/heads/{self.branch}:{replacing}"] if replacing else []
-        options = (*lease, "--no-follow-tags", "--recurse-submodules=no", "--progress", "--", self.name)
-        with owning_locks(self.git, WITHOUT_LOCK):
-            _talk(self.git, self.name, self.ssh, "push", *options, f"{commit}:refs/heads/{self.branch}")
+        options = ["--no-follow-tags", "--recurse-submodules=no"]
+        if replacing:
+            options.append(f"--force-with-lease={self._ref}:{replacing}")
+        self._transfer("push", *options, refspec=f"{commit}:{self._ref}")
 
     def push_large_files(self, commit: str) -> None:
         """Git LFS does this in a hook, and our commands run none."""
-        _talk(self.git, self.name, self.ssh | {"GIT_LFS_FORCE_PROGRESS": "1"}, "lfs", "push", self.name, commit)
+        _talk(self.git, self.name, self.variables | {"GIT_LFS_FORCE_PROGRESS": "1"}, "lfs", "push", self.name, commit)
+
+    def push_url(self) -> str:
+        return self.git.text("remote", "get-url", "--push", "--", self.name)
 
     def newest(self) -> str | None:
         """The remote's newest commit, which is not fetched."""
-        ref = f"refs/heads/{self.branch}"
-        listed = _talk(self.git, self.name, self.ssh, "ls-remote", "--", self.name, ref).splitlines()
-        return next((commit for commit, name in map(str.split, listed) if name == ref), None)
-
-    def track(self, commit: str) -> None:
-        with owning_locks(self.git, WITHOUT_LOCK):
-            self.git.run("update-ref", self.tracking, commit)
+        return self._refs(self._ref).get(self._ref)
 
     def other_refs(self) -> list[str]:
-        listed = _talk(self.git, self.name, self.ssh, "ls-remote", "--refs", "--", self.name).split()[1::2]
-        return [ref for ref in listed if ref != f"refs/heads/{self.branch}"]
+        return [ref for ref in self._refs() if ref != self._ref]
+
+    def track(self, commit: str) -> None:
+        """Let this be the commit that was last seen there."""
+        with owning_locks(self.git, SyncCommand()):
+            self.git.run("update-ref", self.tracking, commit)
 
     def become_upstream(self) -> None:
-        key = f"branch.{(self.git.branch or '').removeprefix('refs/heads/')}"
-        if not self.is_upstream and self.git.text("config", f"{key}.remote", check=False) in ("", self.name):
-            with owning_locks(self.git, WITHOUT_LOCK):
-                self.git.run("config", f"{key}.merge", f"refs/heads/{self.branch}")
-                self.git.run("config", "--", f"{key}.remote", self.name)
+        """Unless the branch has another."""
+        if self.is_upstream:
+            return
+        section = f"branch.{_own_branch(self.git)}"
+        if config.get(self.git, f"{section}.remote") in (None, self.name):
+            with owning_locks(self.git, SyncCommand()):
+                self.git.run("config", f"{section}.merge", self._ref)
+                self.git.run("config", "--", f"{section}.remote", self.name)
+
+    @property
+    def _ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    def _transfer(self, command: str, *options: str, refspec: str) -> None:
+        arguments = (command, *options, "--progress", "--", self.name, refspec)
+        try:
+            with owning_locks(self.git, SyncCommand()):
+                self.git.run(*arguments, env=self.variables, timeout=SILENT_SECONDS)
+        except GitError as error:
+            raise remote_failure(self.name, error) from error
+
+    def _refs(self, *patterns: str) -> dict[str, str]:
+        """The commit of each ref there."""
+        listed = _talk(self.git, self.name, self.variables, "ls-remote", "--refs", "--", self.name, *patterns)
+        return {ref: commit for commit, ref in map(str.split, listed.splitlines())}
 
     def _branch_there(self) -> str:
         """Devices differ in what they call their first branch, and must still meet on one."""
-        listed = _talk(self.git, self.name, self.ssh, "ls-remote", "--symref", "--", self.name, "HEAD", "refs/heads/*")
-        branches = re.findall(r"\trefs/heads/(\S+)", listed)
+        arguments = ("ls-remote", "--symref", "--", self.name, "HEAD", "refs/heads/*")
+        listed = _talk(self.git, self.name, self.variables, *arguments)
+        branches: list[str] = re.findall(r"\trefs/heads/(\S+)", listed)
         if self.branch in branches or not branches:
             return self.branch
         usual = [each for each in _USUAL_BRANCHES if each in branches]
         if not self.git.head():
-            default = [each for each in re.findall(r"ref: refs/heads/(\S+)", listed) if each in branches]
-            return str([*default, *usual, *branches][0])
-        return usual[0] if usual and self.branch in _USUAL_BRANCHES else self.branch
+            default: list[str] = re.findall(r"ref: refs/heads/(\S+)", listed)
+            return next(each for each in [*default, *usual, *branches] if each in branches)
+        if usual and self.branch in _USUAL_BRANCHES:
+            return usual[0]
+        return self.branch
 
 
 def reachable_url(url: str) -> str:
     """`url` as it works from any folder, once it has answered."""
-    if not url.strip() or url.startswith("-") or re.match(r"(?i)(ext|fd)::", url):
+    if not url.strip() or url.startswith("-") or re.match(_RUNS_A_PROGRAM, url):
         raise VaultError(f"{redact(url)!r:.80} is not the address of a git repository. Give its URL or path.")
-    url = os.path.abspath(local) if os.path.exists(local := os.path.expanduser(url)) else url
+    as_path = os.path.expanduser(url)
+    if os.path.exists(as_path):
+        url = os.path.abspath(as_path)
     git = Git(Path.cwd())
-    _talk(git, url, _ssh(git.text("config", "core.sshCommand", check=False)), "ls-remote", "--", url, "HEAD")
+    _talk(git, url, _variables(config.get(git, "core.sshCommand")), "ls-remote", "--", url, "HEAD")
     return url
 
 
-def _ssh(configured: str | None) -> dict[str, str]:
-    is_chosen = configured or os.environ.get("GIT_SSH_COMMAND") or os.environ.get("GIT_SSH")
-    return {} if is_chosen else {"GIT_SSH_COMMAND": "ssh -o BatchMode=yes -o ConnectTimeout=15"}
+def make_repository(git: Git) -> None:
+    """One that is there already stays as it is."""
+    branch = config.get(git, "init.defaultBranch") or "main"
+    git.run("-c", f"init.defaultBranch={branch}", "init")
 
 
-def _talk(git: Git, name: str, ssh: dict[str, str], *arguments: str) -> str:
-    env = ssh | {"LC_ALL": "C", "GCM_INTERACTIVE": "never"}
+def add_origin(git: Git, url: str) -> None:
+    known = config.get(git, "remote.origin.url")
+    if not known:
+        git.run("remote", "add", "--", "origin", url)
+    elif known != url:
+        raise VaultError("This folder already has another remote. Use `vaultmem sync`, or choose a new folder.")
+
+
+def has_remote(git: Git) -> bool:
+    return bool(git.text("remote"))
+
+
+def has_fetched(git: Git) -> bool:
+    return bool(git.text("for-each-ref", "refs/remotes"))
+
+
+def tracking_ref_of(git: Git, branch: str) -> str:
+    """The ref that stands for a branch's upstream here. Empty if it has none."""
+    return git.text("for-each-ref", "--format=%(upstream)", branch)
+
+
+def _own_branch(git: Git) -> str:
+    return (git.branch or "").removeprefix("refs/heads/")
+
+
+def _chosen_name(settings: dict[str, str], asked: str | None, upstream: str | None) -> str:
+    urls = [key for key in settings if re.fullmatch(r"remote\..+\.url", key)]
+    names = [key.removeprefix("remote.").removesuffix(".url") for key in urls]
+    if not names:
+        raise VaultError("This vault has no remote. Add a private one with `git remote add origin URL`.")
+    if not asked and upstream in names:
+        return upstream
+    if not asked and len(names) == 1:
+        return names[0]
+    name = asked or "origin"
+    if name not in names:
+        raise VaultError(f"This vault has no remote {name!r:.60}. {nearest(name, names)}")
+    return name
+
+
+def _variables(ssh_command: str | None) -> dict[str, str]:
+    """Git is to speak English, in which its failures are read. An ssh command of the user's stays."""
+    variables = {"LC_ALL": "C", "GCM_INTERACTIVE": "never"}
+    if not (ssh_command or os.environ.get("GIT_SSH_COMMAND") or os.environ.get("GIT_SSH")):
+        variables["GIT_SSH_COMMAND"] = "ssh -o BatchMode=yes -o ConnectTimeout=15"
+    return variables
+
+
+def _talk(git: Git, remote: str, variables: dict[str, str], *arguments: str) -> str:
     try:
-        return os.fsdecode(git.run(*arguments, env=env, timeout=SILENT_SECONDS))
+        return os.fsdecode(git.run(*arguments, env=variables, timeout=SILENT_SECONDS))
     except GitError as error:
-        telling = r"(?m)^(?:remote: (?:error|fatal)|ssh:|fatal:|error:| ! |.*Permission denied|Host key).*"
-        cause = next(iter(re.findall(telling, error.stderr.replace("\r", "\n"))), str(error))
-        cause = " ".join(re.sub(r"^(?:fatal|error):|^ ! |\b[0-9a-f]{40,} -> ", "", cause).split()).rstrip(".:")
-        if re.search(_REFUSED, cause):
-            outcome, fix = "refused you", "Check that `git push` works without a prompt"
-        elif "[remote rejected]" in error.stderr:
-            outcome, fix = "declined the push", "Check its rules for this branch"
-        else:
-            outcome, fix = "failed", "Check the address and the network"
-        said = f"The remote {name} {outcome} ({cause[:200]}). {fix}; nothing is lost."
-        raise GitError(re.sub(r"(?<=://)[^/\s]*@", "", said), error.stderr) from error
+        raise remote_failure(remote, error) from error

@@ -1,38 +1,25 @@
 """Runs git for one working tree, safely from inside a hook, and never waits for a keyboard."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from vaultmem.errors import VaultError
+from vaultmem.git import obstacles
+from vaultmem.git.failures import GitError as GitError
+from vaultmem.git.failures import Killed, failure, killed
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
-NO_OBJECT = "0" * 64  # a name that git answers with "missing"
+    from vaultmem.git.conversation import Conversation
+    from vaultmem.git.objects import Objects
 
-_OPERATIONS = {
-    "rebase-merge": "a rebase",
-    "rebase-apply": "a rebase",
-    "MERGE_HEAD": "a merge",
-    "CHERRY_PICK_HEAD": "a cherry-pick",
-    "REVERT_HEAD": "a revert",
-    "sequencer": "a cherry-pick or revert",
-    "BISECT_LOG": "a bisect",
-}
 _OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.quotePath=false", "-c", "log.showSignature=false")
-_BATCH_BYTES = 20_000_000
-_MOST_LOOKUPS = 50
-
-
-class GitError(VaultError):
-    """Git failed. `stderr` has all that it said."""
-
-    def __init__(self, message: str, stderr: str = "") -> None:
-        super().__init__(message)
-        self.stderr = stderr
+_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 class Git:
@@ -46,15 +33,19 @@ class Git:
 
     @property
     def top(self) -> Path | None:
-        return next((folder for folder in (self.root, *self.root.parents) if (folder / ".git").exists()), None)
+        """The top of the repository that holds `root`."""
+        for folder in (self.root, *self.root.parents):
+            if (folder / ".git").exists():
+                return folder
+        return None
 
     @property
     def folder(self) -> Path:
         """The git directory, which for a linked worktree lies elsewhere."""
-        marker = (self.top or self.root) / ".git"
-        if not marker.is_file():
-            return marker
-        return marker.parent / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+        dot_git = (self.top or self.root) / ".git"
+        if not dot_git.is_file():
+            return dot_git
+        return dot_git.parent / os.fsdecode(dot_git.read_bytes()).removeprefix("gitdir:").strip()
 
     @property
     def branch(self) -> str | None:
@@ -62,30 +53,74 @@ class Git:
         head = os.fsdecode((self.folder / "HEAD").read_bytes()).strip()
         if head.endswith("/.invalid"):  # a reftable repository keeps it elsewhere
             return self.text("symbolic-ref", "-q", "HEAD", check=False) or None
-        return head.removeprefix("ref: ") if head.startswith("ref: ") else None
-
-    def head(self) -> str | None:
-        return self.text("rev-parse", "-q", "--verify", "HEAD", check=False) or None
-
-    def obstacle(self) -> str | None:
-        """Why no commit may be made now, and what to do about it."""
-        folder = self.folder
-        if operation := next((name for marker, name in _OPERATIONS.items() if (folder / marker).exists()), None):
-            return f"{operation} is in progress; finish or abort it"
-        if not self.branch:
-            return "HEAD is detached; switch to a branch"
-        if (folder / "index.lock").exists():
-            return f"{folder / 'index.lock'} exists; if no git is running, delete it"
+        if head.startswith("ref: "):
+            return head.removeprefix("ref: ")
         return None
 
+    @cached_property
+    def objects(self) -> "Objects":
+        from vaultmem.git.objects import Objects
+
+        return Objects(self)
+
+    def head(self) -> str | None:
+        """The commit that is checked out. None before the first, and where git cannot read the repository."""
+        try:
+            return self.resolve("HEAD")
+        except GitError as error:
+            if not error.stderr:  # git did not run, or was killed
+                raise
+            return None
+
+    def resolve(self, name: str) -> str | None:
+        """The id of the object that a name stands for."""
+        found = self.objects.read(name)
+        return found.id if found else None
+
+    def obstacle(self) -> obstacles.Obstacle | None:
+        """Why no commit may be made now."""
+        folder = self.folder
+        operation = obstacles.operation_in(folder)
+        if operation:
+            return operation
+        if not self.branch:
+            return obstacles.DETACHED_HEAD
+        return obstacles.locked_index_in(folder)
+
+    def is_in_operation(self) -> bool:
+        """Whether a rebase, a merge or the like has begun and not ended."""
+        return obstacles.operation_in(self.folder) is not None
+
+    def states(self) -> dict[str, str]:
+        """The two letters of `git status` for each file that is new or has edits that are not committed."""
+        entries = self.items("status", "--porcelain", "-z", "--no-renames", "-uall")
+        return {entry[3:]: entry[:2] for entry in entries}
+
     def dirty_paths(self) -> set[str]:
-        """Files with edits that are not committed, new ones included."""
-        return {entry[3:] for entry in self.items("status", "--porcelain", "-z", "--no-renames", "-uall")}
+        return set(self.states())
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that git ignores."""
+        asked = nul_joined([f"./{path}" for path in paths])  # so that none reads as a pattern
+        answers = self.items("check-ignore", "-z", "--stdin", stdin=asked, check=False)
+        return {path.removeprefix("./") for path in answers}
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.text("merge-base", one, other, check=False) or None
 
     def is_ancestor(self, commit: str, of: str) -> bool:
-        return self.text("merge-base", commit, of, check=False) == commit
+        return self.merge_base(commit, of) == commit
+
+    def blobs(self, names: list[str]) -> list[bytes | None]:
+        """The contents of objects such as "HEAD:Plan.md", with None for one that does not exist."""
+        return self.objects.contents(names)
+
+    def each_blob(self, ids: Iterable[str], most_bytes: float = inf) -> Iterator[tuple[str, bytes]]:
+        """The id and contents of those that exist and are not too large, each once."""
+        return self.objects.each(ids, most_bytes)
 
     def store(self, data: bytes, kind: str = "blob") -> str:
+        """Gives the id of a new object, which no ref reaches yet."""
         return self.text("hash-object", "-w", "-t", kind, "--stdin", stdin=data)
 
     def empty_tree(self) -> str:
@@ -93,8 +128,9 @@ class Git:
 
     def hash_files(self, paths: list[str], *options: str) -> dict[str, str]:
         """The blob id of each file on disk."""
-        escaped = (path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") for path in paths)
-        ids = self.text("hash-object", *options, "--stdin-paths", stdin=one_per_line(f'"{each}"' for each in escaped))
+        if not paths:
+            return {}
+        ids = self.text("hash-object", *options, "--stdin-paths", stdin=one_per_line(map(quoted, paths)))
         return dict(zip(paths, ids.split(), strict=True))
 
     def run(
@@ -106,30 +142,13 @@ class Git:
         timeout: float | None = None,
     ) -> bytes:
         """Git's output. No hook fires. With `check`, a failure is a GitError. `timeout` bounds a silence."""
-        import subprocess
-
-        # A vault inside somebody's repository could be laid out as a bare one, whose config git would obey.
-        guard = ("-c", "safe.bareRepository=explicit") if (self.root / ".vaultmem").exists() else ()
-        variables = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **(env or {})}
-        process = self._start(["git", *_OPTIONS, *guard, *arguments], variables)
         command = next(word for word in arguments if word != "-c" and "=" not in word)
-        heard = None
-        while True:
-            try:
-                output, errors = process.communicate(None if heard else stdin, timeout)
-                break
-            except subprocess.TimeoutExpired as waiting:
-                if waiting.stderr == heard:
-                    process.kill()
-                    raise GitError(f"git {command} gave no answer in {timeout} s") from None
-                heard = waiting.stderr
-        if process.returncode < 0:  # no `stderr`, which tells `owning_locks` that git could not tidy up
-            raise GitError(f"git {command} was killed. Check the disk and memory, then try again.")
+        process = self._launch(arguments, env or {})
+        output, errors = _wait_for(process, command, stdin, timeout)
+        if process.returncode < 0:
+            raise killed(command)
         if check and process.returncode:
-            said = errors.decode(errors="replace").strip()
-            lines = [line.partition(":")[2] for line in said.split("\n") if line.startswith(("fatal:", "error:"))]
-            cause = lines[0] if lines else said
-            raise GitError(f"git {command} failed: {' '.join(cause.split())}", said)
+            raise failure(command, errors)
         return output
 
     def text(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> str:
@@ -137,53 +156,26 @@ class Git:
 
     def items(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> list[str]:
         """The output of a command that was given -z."""
-        return [item for item in os.fsdecode(self.run(*arguments, stdin=stdin, check=check)).split("\0") if item]
+        output = os.fsdecode(self.run(*arguments, stdin=stdin, check=check))
+        return [item for item in output.split("\0") if item]
 
     def listing(self, command: str, *arguments: str, check: bool = True) -> dict[str, str]:
         """By path, what ls-tree ("MODE TYPE ID") or ls-files ("MODE ID STAGE") says of each file."""
         lines = (item.partition("\t") for item in self.items(command, "-z", *arguments, check=check))
         return {path: details for details, _, path in lines}
 
-    def blobs(self, names: list[str]) -> list[bytes | None]:
-        """The contents of objects such as "HEAD:Plan.md", with None for one that does not exist."""
-        asked = one_per_line(name.replace("\n", " ") for name in self._resolved(names))
-        output = self.run("cat-file", "--batch", stdin=asked)
-        found: list[bytes | None] = []
-        at = 0
-        for _ in names:
-            end = output.index(b"\n", at) + 1
-            size = output[at:end].split()[-1]
-            found.append(output[end : end + int(size)] if size.isdigit() else None)
-            at = end + int(size) + 1 if size.isdigit() else end
-        return found
+    def conversation(self, *arguments: str) -> "Conversation":
+        """For a command that answers each question on its input at once."""
+        from vaultmem.git.conversation import Conversation
 
-    def each_blob(self, ids: Iterable[str], most_bytes: float = float("inf")) -> Iterator[tuple[str, bytes]]:
-        """Those that exist and are not too large, each once. They come in batches, since all may not fit in memory."""
-        if not (ids := list(dict.fromkeys(ids))):
-            return
-        sizes = self.text("cat-file", "--batch-check=%(objectsize)", stdin=one_per_line(ids)).split("\n")
-        batches: dict[int, list[str]] = {}
-        total = 0
-        for id, size in zip(ids, sizes, strict=True):
-            if size.isdigit() and int(size) <= most_bytes:
-                total += int(size)
-                batches.setdefault(total // _BATCH_BYTES, []).append(id)
-        for batch in batches.values():
-            yield from zip(batch, (data or b"" for data in self.blobs(batch)), strict=True)
+        return Conversation(arguments[0], lambda: self._launch(arguments, {}))
 
-    def _resolved(self, names: list[str]) -> Iterator[str]:
-        """Git reads a whole folder again for each "REVISION:PATH", so a revision that many name is listed once."""
-        asked = [name.partition(":") for name in names]
-        counts = Counter(revision for revision, colon, _ in asked if revision and colon)
-        common = (revision for revision, count in counts.items() if count > _MOST_LOOKUPS)
-        trees = {revision: self.listing("ls-tree", "-r", revision, check=False) for revision in common}
-        for name, (revision, colon, path) in zip(names, asked, strict=True):
-            # ls-tree names paths from the vault, as "./" does; a bare path is from the top of the repository.
-            if colon and revision in trees and (path.startswith("./") or self.is_own):
-                details = trees[revision].get(path.removeprefix("./"))
-                yield details.split()[2] if details else NO_OBJECT
-            else:
-                yield name
+    def _launch(self, arguments: Sequence[str], env: Mapping[str, str]) -> "Popen[bytes]":
+        command = ["git", *_OPTIONS]
+        # A vault inside somebody's repository could be laid out as a bare one, whose config git would obey.
+        if (self.root / ".vaultmem").exists():
+            command += ["-c", "safe.bareRepository=explicit"]
+        return self._start([*command, *arguments], {**_VARIABLES, **env})
 
     def _start(self, command: list[str], variables: dict[str, str]) -> "Popen[bytes]":
         from subprocess import PIPE
@@ -197,10 +189,13 @@ class Git:
 
     def _overrides(self) -> dict[str, str]:
         """A hook inherits variables that point at its own repository, and they would beat our working directory."""
-        if not any(name in os.environ for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")):
+        if not any(name in os.environ for name in _REDIRECTING):
             return {}
-        ours = {"GIT_DIR": self.folder, "GIT_WORK_TREE": self.top or self.root, "GIT_INDEX_FILE": self.folder / "index"}
-        return {name: str(value) for name, value in ours.items()}
+        return {
+            "GIT_DIR": str(self.folder),
+            "GIT_WORK_TREE": str(self.top or self.root),
+            "GIT_INDEX_FILE": str(self.folder / "index"),
+        }
 
 
 class DirectGit(Git):
@@ -222,3 +217,26 @@ def one_per_line(lines: Iterable[str]) -> bytes:
 
 def nul_joined(paths: list[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def quoted(path: str) -> str:
+    """A path as git reads it from a line, whatever it holds."""
+    escaped = path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return f'"{escaped}"'
+
+
+def _wait_for(process: "Popen[bytes]", command: str, stdin: bytes, timeout: float | None) -> tuple[bytes, bytes]:
+    """Its output and its errors. A git that goes on reporting progress may take as long as it needs."""
+    from subprocess import TimeoutExpired
+
+    unsent: bytes | None = stdin
+    heard = None
+    while True:
+        try:
+            return process.communicate(unsent, timeout)
+        except TimeoutExpired as waiting:
+            if waiting.stderr == heard:
+                process.kill()
+                raise Killed(f"git {command} gave no answer in {timeout} s") from None
+            unsent = None
+            heard = waiting.stderr

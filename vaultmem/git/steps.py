@@ -16,7 +16,8 @@ from typing import Any, BinaryIO, NamedTuple
 from vaultmem.notes.files import FileWrite
 from vaultmem.notes.paths import inside, replace_file
 
-FOLDER = ".vaultmem/local/steps"
+LOCAL = ".vaultmem/local"
+FOLDER = f"{LOCAL}/steps"
 _MOST_LINE_BYTES = 100_000_000
 
 
@@ -179,6 +180,12 @@ class Steps:
                 return [Path(entry) for entry in entries if entry.is_file(follow_symlinks=False)]
         except (FileNotFoundError, NotADirectoryError):
             return []
+
+
+def key_of(root: Path) -> int | None:
+    """A number that our records on this machine hold. One that arrived with a clone cannot know it."""
+    lock = root / LOCAL / "lock"
+    return lock.lstat().st_mtime_ns if lock.exists() else None
 
 
 def _size(data: bytes | None) -> int | None:

@@ -13,12 +13,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from vaultmem.errors import VaultError
+from vaultmem.git.ancestry import stashes
 from vaultmem.git.carrying import Overlap, carry, is_same
-from vaultmem.git.commit import commit_files, files_at, is_plain, refuse_if_blocked
+from vaultmem.git.commit import commit_files, is_plain, refuse_if_blocked
 from vaultmem.git.edits import MOST_BYTES
 from vaultmem.git.message import REVERTS, compose
 from vaultmem.git.runner import Git
 from vaultmem.git.steps import SavedStep, State, Steps
+from vaultmem.git.trees import files_at
 from vaultmem.git.user_commit import is_user_committing
 from vaultmem.notes.files import FileWrite
 
@@ -116,8 +118,7 @@ class Waiting:
         if not halves or git.obstacle() or is_user_committing(git):
             return
         committed = files_at(git, "HEAD", [*halves, *halves.values()])
-        stashes = git.text("rev-list", "-g", "refs/stash", "--", check=False).split()
-        stashed = [files_at(git, stash, halves) for stash in stashes]
+        stashed = [files_at(git, stash, halves) for stash in stashes(git)]
         for old, new in halves.items():
             if old in committed and new not in committed and all(old in files for files in stashed):
                 (git.root / new).unlink()

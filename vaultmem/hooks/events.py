@@ -123,7 +123,8 @@ def _is_whole_history(repository: Repository, tips: list[str]) -> bool:
     if git.text("ls-files", "--others", "--exclude-standard", "--", ".vaultmem/clashes"):
         say("nothing was pushed, since a merge left a question that is in no commit. `vaultmem sync` sends it too.")
         return False
-    from vaultmem.git.erasures import branch_tips, known_here
+    from vaultmem.git.ancestry import branch_tips
+    from vaultmem.git.erasures import known_here
 
     if not known_here(git, [*branch_tips(git), *tips]).lines:
         return True

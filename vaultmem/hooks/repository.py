@@ -54,7 +54,7 @@ class Repository:
 
     def is_busy(self) -> bool:
         """Whether git is in the middle of a rebase or the like, which runs a hook for every step."""
-        return "in progress" in (self.git.obstacle() or "")
+        return self.git.is_in_operation()
 
     def made_a_commit_of_own_work(self) -> bool:
         """After a revert, a dream would do again what the user just took back. Only the reflog tells of one."""

@@ -159,7 +159,7 @@ def overview(store: Store, viewer: Viewer) -> Overview:
     snapshot, git = store.snapshot, store.git
     visible = viewer.visible(snapshot)
     if git.is_own:
-        state = git.obstacle() or f"commits go to {(git.branch or '').removeprefix('refs/heads/')}"
+        state = str(git.obstacle() or f"commits go to {(git.branch or '').removeprefix('refs/heads/')}")
     else:
         state = (
             "inside a larger repository, so no commits are made"

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vaultmem.errors import VaultError
-from vaultmem.git import checkout
-from vaultmem.git.commit import WITHOUT_LOCK, commit_paths, remove_own_locks
-from vaultmem.git.message import compose
-from vaultmem.git.user_commit import is_user_committing
+from vaultmem.git.history_writer import HistoryWriter
 from vaultmem.locks import locked
 from vaultmem.notes.paths import own_folder
 from vaultmem.store.store import Store
@@ -22,35 +19,18 @@ def working_on_history(store: Store, verb: str) -> Iterator[None]:
             " Use git there, or move the vault out."
         )
     try:
-        with locked(own_folder(store.root, "local") / "history-lock"):
+        with locked(own_folder(store.root, "local") / "history-lock"), git.objects.kept_open():
             yield
     except OSError as error:
         raise VaultError(f"Cannot {verb} ({error.strerror}). Check the disk and its permissions.") from error
 
 
 @contextmanager
-def alone(store: Store, verb: str) -> Iterator[None]:
+def alone(store: Store, verb: str) -> Iterator[HistoryWriter]:
     """Keeps other writers out, with our own writes committed and git at rest."""
-    git = store.git
-    with store.lock, store.writer.transaction():
+    with store.lock:
         try:
-            if git.is_own:
-                _settle(store, verb)
-            yield
+            with store.writer.history(verb) as history:
+                yield history
         finally:
             store.is_outdated = True
-
-
-def _settle(store: Store, verb: str) -> None:
-    git = store.git
-    remove_own_locks(git, WITHOUT_LOCK)
-    if is_user_committing(git):
-        raise VaultError(f"Cannot {verb}: a `git commit` is under way; finish or abort it.")
-    if obstacle := git.obstacle():
-        raise VaultError(f"Cannot {verb}: {obstacle}.")
-    if unmerged := git.listing("ls-files", "--unmerged"):
-        raise VaultError(f"Cannot {verb}: {min(unmerged)} has a conflict; resolve it.")
-    checkout.recover(git)
-    store.writer.commit()
-    if paths := store.writer.pending_paths():
-        commit_paths(git, sorted(paths), compose([verb], []), store.clock())  # says what stops git

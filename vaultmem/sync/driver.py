@@ -9,6 +9,7 @@ from vaultmem.errors import VaultError
 from vaultmem.git.runner import Git
 from vaultmem.notes.paths import replace_file
 
+_SETTING = "merge.vaultmem.driver"
 _MODULE = "vaultmem.sync.merging"
 _FIRST_RELEASES_MODULE = b"-m vaultmem.memory.devices.merging "
 _ATTRIBUTE = b"*.md merge=vaultmem\n"
@@ -16,16 +17,15 @@ _ATTRIBUTE = b"*.md merge=vaultmem\n"
 
 def install_driver(git: Git) -> None:
     """Without its fallback, a removed vaultmem would leave a conflict that shows only one side."""
-    from vaultmem.git.commit import owning_locks
+    from vaultmem.git import config
 
     if not git.is_own:
         return
     python = shlex.quote(sys.executable).replace("%", "%%")
     command = f"{python} -P -m {_MODULE} %O %A %B %P 2>/dev/null || git merge-file %A %O %B"
     with suppress(VaultError, OSError):  # git then merges as it always did
-        if git.text("config", "--local", "merge.vaultmem.driver", check=False) != command:
-            with owning_locks(git):
-                git.run("config", "merge.vaultmem.driver", command)
+        if config.get(git, _SETTING) != command:
+            config.put(git, _SETTING, command)
         file = git.folder / "info/attributes"
         lines = file.read_bytes() if file.exists() else b""
         if _ATTRIBUTE not in lines:

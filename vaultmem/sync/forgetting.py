@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from vaultmem.git.diffs import Changes, Entry
+from vaultmem.git.ancestry import last_change
+from vaultmem.git.diffs import Changes, Entry, contents_of
 from vaultmem.git.message import is_ours, verbs_in
-from vaultmem.git.runner import NO_OBJECT, Git
+from vaultmem.git.runner import Git
 from vaultmem.memory import ledger
 from vaultmem.memory.model import FOLDER, layer_of, moment, scope_of
 from vaultmem.memory.turns import TurnId
@@ -25,20 +26,20 @@ def was_said_again(git: Git, old: Entry | None, keeping: Side, dropping: Side) -
     """Whether one side vouched for a memory after the other had dropped it."""
     if old is None or not keeping.path.lower().endswith(".md"):
         return False
-    base, kept = (Note(keeping.path, data or b"") for data in git.blobs([old.blob, f"{keeping.commit}:{keeping.path}"]))
-    said = vouched_since(base, kept)
+    base, kept = git.blobs([old.blob, f"{keeping.commit}:{keeping.path}"])
+    said = vouched_since(Note(keeping.path, base or b""), Note(keeping.path, kept or b""))
     if said is None:
         return False
-    dropped = int(_last_commit(git, dropping, "%at") or 0)
+    dropped = last_change(git, dropping.commit, dropping.path).time
     if int(said.timestamp()) != dropped:
         return said.timestamp() > dropped
     # Clocks cannot order one second. Then words that were asked to be kept win, and a bare confirmation does not.
-    subject = _last_commit(git, keeping, "%s")
+    subject = last_change(git, keeping.commit, keeping.path).subject
     return is_ours(subject) and verbs_in(subject)[0] == "remember"
 
 
 def vouched_since(base: Note, note: Note) -> datetime | None:
-    """When a memory was said again or confirmed, if that is news. A bare day only marks its adoption."""
+    """When a memory was said again or confirmed, if that is news. A bare day only tells when it was adopted."""
     typed = as_text(note.properties.get("confirmed")) or ""
     if ":" in typed and layer_of(note.properties) and typed != as_text(base.properties.get("confirmed")):
         return moment(note.properties, "confirmed")
@@ -49,13 +50,18 @@ def captured_in_vain(git: Git, side: Changes, other: Changes) -> Iterator[str]:
     """What one device captured from a chat while the other forgot the same statement, unless it was said later."""
     if ledger.PATH not in other:
         return
-    old, new = map(ledger.parse, git.blobs([entry.blob if entry else NO_OBJECT for entry in other[ledger.PATH]]))
-    added = {path: after.blob for path, (before, after) in side.items() if after and not before and path not in other}
-    added = {path: blob for path, blob in added.items() if path.startswith(f"{FOLDER}/") and path.endswith(".md")}
+    old_ledger, new_ledger = contents_of(git, other[ledger.PATH])
+    entries = ledger.parse(new_ledger)
+    new_entries = entries - ledger.parse(old_ledger)
+    added = {}
+    for path, (before, after) in side.items():
+        is_memory = path.startswith(f"{FOLDER}/") and path.endswith(".md")
+        if is_memory and after and not before and path not in other:
+            added[path] = after.blob
     for path, data in zip(added, git.blobs(list(added.values())), strict=True):
         note = Note(path, data or b"")
         forgetting = ledger.forgot(note.body.strip(), scope_of(note.properties))
-        if "turn" in note.properties and forgetting in new - old and not _was_said_since(note, forgetting, new):
+        if "turn" in note.properties and forgetting in new_entries and not _was_said_since(note, forgetting, entries):
             yield path
 
 
@@ -67,7 +73,3 @@ def _was_said_since(note: Note, forgetting: str, entries: frozenset[str]) -> boo
         said = moment(note.properties, "created")
     forgotten = ledger.times_of([forgetting], entries)
     return bool(said and forgotten and said.timestamp() > max(forgotten))
-
-
-def _last_commit(git: Git, side: Side, field: str) -> str:
-    return git.text("log", "-1", "--no-merges", f"--format={field}", side.commit, "--", f":(literal){side.path}")

@@ -1,16 +1,16 @@
 """Committing the user's edits for a sync: all of them, but for what must not leave this machine or cannot."""
 
-import os
 import posixpath
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from vaultmem.errors import VaultError, counted
-from vaultmem.git.checkout import PER_MACHINE
-from vaultmem.git.commit import commit_paths
 from vaultmem.git.edits import MOST_BYTES, text_in
-from vaultmem.git.history import SYNC_MARK
+from vaultmem.git.history import sync_message
+from vaultmem.git.history_writer import HistoryWriter
 from vaultmem.git.leaks import HOW_TO_ALLOW, Leak
+from vaultmem.git.trees import all_files_at
+from vaultmem.git.unsafe import PER_MACHINE
 from vaultmem.memory import clashes
 from vaultmem.memory.model import Layer, layer_of
 from vaultmem.notes.files import SHORT_FOLDER
@@ -43,11 +43,11 @@ class LeftOut:
     too_large: list[str] = field(default_factory=list)
 
 
-def commit_edits(store: Store, may_delete: set[str]) -> LeftOut:
-    """`may_delete` has the files whose deletion the user has agreed to."""
+def commit_edits(store: Store, history: HistoryWriter, may_delete: set[str]) -> LeftOut:
+    """Gives what was left out. `may_delete` has the files whose deletion the user has agreed to."""
     git = store.git
-    _drop_settled_clashes(store)
-    states = {entry[3:]: entry[:2] for entry in git.items("status", "--porcelain", "-z", "--no-renames", "-uall")}
+    history.delete(_settled_clashes(store))
+    states = git.states()
     paths = [path for path in sorted(states) if _may_travel(store, path)]
     left_out = LeftOut()
     left_out.dot_files = [path for path in paths if states[path] == "??" and _is_stray(store, path)]
@@ -60,7 +60,7 @@ def commit_edits(store: Store, may_delete: set[str]) -> LeftOut:
     for path in paths:
         _refuse_secret(store, path)
     if paths:
-        commit_paths(git, paths, f"Save edits\n\n{SYNC_MARK} {os.urandom(4).hex()}\n", store.clock())
+        history.commit_edits(paths, sync_message("Save edits"))
     left_out.dot_files = [path for path in left_out.dot_files if posixpath.basename(path) not in _JUNK]
     return left_out
 
@@ -70,23 +70,23 @@ def refuse_mass_deletion(store: Store, gone: set[str], added: list[str]) -> None
     gone = {path for path in gone if not clashes.is_question(path)}
     if CONFIG not in gone and len(gone) < _SOME_FILES:
         return
-    tracked = store.git.listing("ls-tree", "-r", "HEAD", check=False)
+    head = store.git.head()
+    tracked = all_files_at(store.git, head) if head else {}
     names = set(map(posixpath.basename, added))
     present = [path for path in added if (store.root / path).is_file()]
-    blobs = set(store.git.hash_files(present).values()) if present else set()
+    blobs = set(store.git.hash_files(present).values())
     gone = {path for path in gone if posixpath.basename(path) not in names}
-    gone = {path for path in gone if tracked.get(path, "").rpartition(" ")[2] not in blobs}
+    gone = {path for path in gone if tracked.get(path) not in blobs}
     notes = {path for path in (*tracked, *gone) if not path.startswith(".")}
     is_most = len(gone) >= _SOME_FILES and 2 * len(gone) > len(notes)
     if CONFIG in gone or len(gone) > _MANY_FILES or is_most:
         raise MassDeletion(gone)
 
 
-def _drop_settled_clashes(store: Store) -> None:
+def _settled_clashes(store: Store) -> list[str]:
     waiting = clashes.still_open(store)
-    for file in (store.root / clashes.FOLDER).glob("*.json"):
-        if file.stem not in waiting and file.resolve() == file:
-            file.unlink()
+    files = (store.root / clashes.FOLDER).glob("*.json")
+    return [f"{clashes.FOLDER}/{file.name}" for file in files if file.stem not in waiting and file.resolve() == file]
 
 
 def _may_travel(store: Store, path: str) -> bool:
@@ -108,17 +108,23 @@ def _is_stray(store: Store, path: str) -> bool:
 
 
 def _is_short(store: Store, path: str) -> bool:
-    data = _small_file(store, path) if path.lower().endswith(".md") else b""
+    if not path.lower().endswith(".md"):
+        return False
+    data = _small_file(store, path)
     return b"short" in data.lower() and layer_of(Note(path, data).properties) is Layer.SHORT
 
 
 def _refuse_secret(store: Store, path: str) -> None:
     text = text_in(_small_file(store, path))
     for secret in find_secrets(text):
-        if text[secret.start : secret.end] not in text_in(store.git.blobs([f"HEAD:{path}"])[0]):
+        [committed] = store.git.blobs([f"HEAD:{path}"])
+        if text[secret.start : secret.end] not in text_in(committed):
             raise VaultError(f"Not synced: {Leak(path, secret.line, secret.kind)}. Take it out. {HOW_TO_ALLOW}")
 
 
 def _small_file(store: Store, path: str) -> bytes:
+    """A file's bytes. There are none if it is gone, or too large to be read."""
     file = store.root / path
-    return file.read_bytes() if file.is_file() and file.stat().st_size <= MOST_BYTES else b""
+    if file.is_file() and file.stat().st_size <= MOST_BYTES:
+        return file.read_bytes()
+    return b""

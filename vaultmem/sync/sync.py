@@ -8,16 +8,17 @@ from contextlib import suppress
 from vaultmem.erase.catching_up import CatchingUp
 from vaultmem.errors import VaultError, printable
 from vaultmem.git import erasures
-from vaultmem.git.checkout import check_out
+from vaultmem.git.failures import GitError, RemoteError
+from vaultmem.git.history_writer import HistoryWriter
 from vaultmem.git.hooks import add_lines
-from vaultmem.git.remote import Remote, reachable_url
-from vaultmem.git.runner import GitError
+from vaultmem.git.remote import Remote, add_origin, has_fetched, make_repository, reachable_url
 from vaultmem.memory import clashes
 from vaultmem.memory.access import OWNER
 from vaultmem.memory.dream import dream
 from vaultmem.memory.model import FOLDER
 from vaultmem.memory.report import Change, Report
 from vaultmem.notes.files import Overtaken
+from vaultmem.notes.note import Note
 from vaultmem.setup.setup import IGNORED
 from vaultmem.store.history_lock import alone, working_on_history
 from vaultmem.store.store import Store
@@ -37,7 +38,8 @@ def sync(store: Store, remote_name: str | None, ask: Ask | None) -> Report:
     with working_on_history(store, "sync"):
         job = _Sync(store, Remote.of(store.git, remote_name), "sync", ask)
         job.run()
-    report, left_out = job.report, job.left_out
+    report = job.report
+    left_out = job.left_out
     if left_out.too_large:
         raise large_files.refusal(left_out.too_large)
     if not (report.changes or report.notices):
@@ -72,13 +74,14 @@ class _Sync:
         self._verb = verb
         self._ask = ask
         self._may_delete: set[str] = set()
-        self._rejections: dict[str | None, GitError] = {}  # by the remote's commit at the time
+        self._rejections: dict[str | None, RemoteError] = {}  # by the remote's commit at the time
 
     def run(self) -> None:
         install_driver(self._git)
         for tries_left in reversed(range(_TRIES)):
             try:
-                if self._send(self.receive(dreams=True), may_retry=bool(tries_left)):
+                fetched = self.receive(dreams=True)
+                if self._send(fetched, may_retry=tries_left > 0):
                     break
             except MassDeletion as question:
                 self._ask_to_delete(question)
@@ -90,20 +93,21 @@ class _Sync:
         self.remote.become_upstream()
 
     def receive(self, *, dreams: bool) -> Fetched:
-        store, git = self._store, self._git
-        with alone(store, self._verb):
-            self.left_out = commit_edits(store, self._may_delete)
-        seen = git.text("rev-parse", "-q", "--verify", self.remote.tracking, check=False) or None
+        """Commit the user's edits, and take in what the remote has."""
+        store = self._store
+        with alone(store, self._verb) as history:
+            self.left_out = commit_edits(store, history, self._may_delete)
+        seen = self.remote.last_seen()
         unsent = self._commit_before_erasure() if seen else None
         newest = seen if unsent else self.remote.fetch()
-        catching_up = CatchingUp(store, list(filter(None, (newest, seen))))
-        cleaned = newest and catching_up.cleaned(newest)
+        catching_up = CatchingUp(store, [commit for commit in (newest, seen) if commit])
+        cleaned = catching_up.cleaned(newest) if newest else None
         if seen and newest and cleaned == newest:
             self._refuse_replaced_history(catching_up.cleaned(seen), seen, newest)
-        with alone(store, self._verb):
-            self.report.notices += catching_up.apply()
+        with alone(store, self._verb) as history:
+            self.report.notices += catching_up.apply(history)
             if cleaned:
-                self._merge(cleaned)
+                self._merge(history, cleaned)
             if dreams and not store.is_paused:
                 self._dream()
         self.report.notices += catching_up.finish(self._verb)
@@ -127,12 +131,12 @@ class _Sync:
                 " Follow it with `git pull --rebase`, or run `git fetch` to merge anyway."
             )
 
-    def _merge(self, other: str) -> None:
+    def _merge(self, history: HistoryWriter, other: str) -> None:
         head = self._git.head()
         new = joined(self._git, head, other, self._store.clock())
         if new == head:
             return
-        moves = check_out(self._git, head, new)
+        moves = history.move_to(head, new)
         for path, (before, after) in moves.items():
             if not path.startswith(".vaultmem/"):
                 self.report.changes.append(Change("receive", None, path, _how(bool(before), bool(after))))
@@ -143,8 +147,12 @@ class _Sync:
         file = self._store.root / path
         if not (file.is_file() and file.resolve() == file):
             return False
-        is_memory = path.startswith(f"{FOLDER}/") and path.endswith(".md")
-        return clashes.is_question(path) or (is_memory and b"\ndisputed_by:" in file.read_bytes())
+        if clashes.is_question(path):
+            return True
+        if not (path.startswith(f"{FOLDER}/") and path.endswith(".md")):
+            return False
+        data = file.read_bytes()
+        return b"disputed_by" in data and "disputed_by" in Note(path, data).properties  # few need to be parsed
 
     def _dream(self) -> None:
         self._store.is_outdated = True
@@ -159,12 +167,14 @@ class _Sync:
             raise self._rejections[fetched.commit]
         try:
             self.report.notices += send(self._store, self.remote, fetched, self._may_delete, self._ask)
-        except GitError as error:
-            if may_retry and large_files.is_about_size(error):
-                with alone(self._store, self._verb):
-                    if large_files.take_back_largest(self._git, self._git.head() or "", fetched.cleaned):
+        except RemoteError as error:
+            if not may_retry:
+                raise
+            if error.is_about_size:
+                with alone(self._store, self._verb) as history:
+                    if large_files.take_back_largest(self._git, history, fetched.cleaned):
                         return False
-            if not may_retry or "rejected]" not in error.stderr:
+            if not error.was_rejected:
                 raise
             self._rejections = {fetched.commit: error}
             return False
@@ -185,21 +195,16 @@ def _add_origin(store: Store, url: str) -> None:
         store.root.mkdir(parents=True)
     if not store.root.is_dir():
         raise VaultError(f"{store.root} cannot be made a folder. Choose another path.")
-    branch = git.text("config", "init.defaultBranch", check=False) or "main"
-    git.run("-c", f"init.defaultBranch={branch}", "init")
+    make_repository(git)
     # Notes that are here already are committed before the vault's own .gitignore arrives.
     add_lines(git.folder / "info/exclude", IGNORED)
-    known = git.text("config", "remote.origin.url", check=False)
-    if not known:
-        git.run("remote", "add", "--", "origin", url)
-    elif known != url:
-        raise VaultError("This folder already has another remote. Use `vaultmem sync`, or choose a new folder.")
+    add_origin(git, url)
 
 
 def _is_empty_clone(store: Store) -> bool:
     git = store.git
     try:
-        return git.is_own and not git.head() and bool(git.text("for-each-ref", "refs/remotes"))
+        return git.is_own and not git.head() and has_fetched(git)
     except GitError:  # `init` says what is wrong with git
         return False
 
@@ -211,6 +216,6 @@ def _how(was_there: bool, is_there: bool) -> str:
 
 
 def _up_to_dot(path: str) -> str:
-    """A dot folder is named once, for all that is in it."""
+    """A path up to its last part that starts with a dot. So a dot folder is named once, for all that is in it."""
     start = f"/{path}".rindex("/.")
     return path[:start] + path[start:].partition("/")[0]
