@@ -23,9 +23,9 @@ def set_entries(git: Git, entries: Mapping[str, Entry | None]) -> None:
 
 
 def stage_files(git: Git, paths: list[str]) -> None:
-    """As they are on disk."""
+    """As they are on disk, where a file may have taken the place of a folder."""
     if paths:
-        run_locking(git, "update-index", "--add", "--remove", "-z", "--stdin", stdin=nul_joined(paths))
+        run_locking(git, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_joined(paths))
 
 
 def index_info(git: Git, entries: Mapping[str, Entry | None]) -> bytes:
