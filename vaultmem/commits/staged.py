@@ -2,38 +2,23 @@
 
 from collections.abc import Iterator
 from copy import copy
-from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from vaultmem.display import caveat
+from vaultmem.commits.remarks import Remark, quoting
 from vaultmem.git.edits import Versions
 from vaultmem.git.runner import Git
 from vaultmem.git.writer import Writer
 from vaultmem.index.snapshot import Snapshot
 from vaultmem.memory import evidence, gate
-from vaultmem.memory.access import OWNER
 from vaultmem.memory.model import Memory, Status
 from vaultmem.notes.links import name_of
 from vaultmem.notes.sources import note_link
 from vaultmem.recall.hits import View
 from vaultmem.store.store import Store
 
-
-class Remark(NamedTuple):
-    """One line of what a hook shows."""
-
-    lead: str  # such as "you decided this before"
-    place: str
-    text: str
-    label: str  # its status, unless that is plainly current
-
-
-def quoting(lead: str, memory: Memory) -> Remark:
-    """A hook's output is read by whoever commits, who may be an agent."""
-    shown = gate.memory(OWNER.as_agent, memory)
-    return Remark(lead, shown.id, shown.text, caveat(shown))
+_DAY = 24 * 60 * 60  # seconds
 
 
 class _Overlay(Writer):
@@ -42,7 +27,9 @@ class _Overlay(Writer):
     files: dict[str, bytes | None]
 
     def read(self, path: str) -> bytes | None:
-        return self.files[path] if path in self.files else super().read(path)
+        if path in self.files:
+            return self.files[path]
+        return super().read(path)
 
 
 class StagedStore(Store):
@@ -53,17 +40,24 @@ class StagedStore(Store):
     def __init__(self, git: Git, versions: Versions) -> None:
         super().__init__(git.root, None, download=False)
         self.writer = _Overlay(self.root, self.clock)
-        self.writer.git, self.writer.files = git, {}
+        self.writer.git = git
+        self.writer.files = {}
         snapshot = super().refresh()
         self.versions = {path: both for path, both in versions.items() if self.index.would_index(path)}
         self.writer.files = {path: new for path, (_, new) in self.versions.items()}
+        self._index_staged(snapshot)
+
+    def _index_staged(self, snapshot: Snapshot) -> None:
+        """Where a staged note differs from the one in the folder, the snapshot gets the staged one."""
         unchanged = snapshot.live.copy()
         differing: dict[str, bytes] = {}
         for path, new in self.writer.files.items():
             rows = snapshot.notes_with(f"path={path}")
-            if new is None or crc32(new) not in snapshot["note.checksum"][rows]:
+            if new is None:
                 unchanged[rows] = False
-                differing |= {} if new is None else {path: new}
+            elif crc32(new) not in snapshot["note.checksum"][rows]:
+                unchanged[rows] = False
+                differing[path] = new
         if differing or not np.array_equal(unchanged, snapshot.live):
             self.snapshot = self.index.with_versions(snapshot, unchanged, differing, self.now)
 
@@ -71,7 +65,7 @@ class StagedStore(Store):
         return self.snapshot
 
     def before(self) -> Store:
-        """The same, but its files read as they were."""
+        """The same store, but its files read as they were before the change."""
         earlier = copy(self)
         earlier.writer = copy(self.writer)
         earlier.writer.files = {path: old for path, (old, _) in self.versions.items()}
@@ -79,15 +73,21 @@ class StagedStore(Store):
 
 
 def made_stale(store: StagedStore, view: View) -> Iterator[Remark]:
-    keys = [key for path in store.versions for key in (f"link={name_of(path)}", f"cites={path}")]
+    """A remark for each memory whose source held before the staged change, and does not after it."""
+    keys = []
+    for path in store.versions:
+        keys += [f"link={name_of(path)}", f"cites={path}"]
     rows = view.snapshot.notes_with_any(keys)
     deleted = {name_of(path) for path, (_, new) in store.versions.items() if new is None}
     for memory in store.at_rows(rows[view.notes[rows]].tolist()):
-        now = evidence.checked(store, memory)
-        if memory.status is Status.CURRENT and now.status is Status.STALE:
-            is_deleted = (link := note_link(memory.sources[0])) and name_of(link.target) in deleted
-            if is_deleted or evidence.checked(store.before(), memory).status is Status.CURRENT:
-                yield quoting("this makes a memory stale", memory)
+        if memory.status is not Status.CURRENT:
+            continue
+        if evidence.checked(store, memory).status is not Status.STALE:
+            continue
+        link = note_link(memory.sources[0])
+        is_deleted = link and name_of(link.target) in deleted
+        if is_deleted or evidence.checked(store.before(), memory).status is Status.CURRENT:
+            yield quoting("this makes a memory stale", memory)
 
 
 def rivals_of(store: StagedStore, view: View, memory: Memory) -> Iterator[Remark]:
@@ -100,9 +100,11 @@ def rivals_of(store: StagedStore, view: View, memory: Memory) -> Iterator[Remark
         if memory.id not in other.disputed_by and other.id not in memory.disputed_by:
             yield quoting(f"{path} seems to contradict", evidence.checked(store, other))
     for hit in view.search(memory.text[:2000], 5):
-        twin = hit.memory
-        if twin and twin.path != path and twin.scope == memory.scope and says_the_same(memory.text, twin.text):
-            yield quoting(f"{path} repeats", twin)
+        similar = hit.memory
+        if not similar or similar.path == path or similar.scope != memory.scope:
+            continue
+        if says_the_same(memory.text, similar.text):
+            yield quoting(f"{path} repeats", similar)
 
 
 def is_dream_due(store: Store) -> bool:
@@ -111,7 +113,11 @@ def is_dream_due(store: Store) -> bool:
 
     if not dreamt_today(store):
         return True
-    snapshot, now = store.snapshot, store.now.timestamp()
+    snapshot = store.snapshot
+    now = store.now.timestamp()
     rows = snapshot.notes_with("memory")
-    due, dreamt = snapshot["note.due"][rows], (store.root / STATE).stat().st_mtime_ns
-    return bool(((snapshot["note.changed"][rows] >= dreamt) | ((due > now - 86400) & (due <= now))).any())
+    dreamt = (store.root / STATE).stat().st_mtime_ns
+    is_unseen = snapshot["note.changed"][rows] >= dreamt
+    due = snapshot["note.due"][rows]
+    fell_due = (now - _DAY < due) & (due <= now)
+    return bool(is_unseen.any() or fell_due.any())

@@ -1,6 +1,6 @@
 """How a hook prints what the vault knows about a commit."""
 
-from vaultmem.commits.staged import Remark
+from vaultmem.commits.remarks import Remark
 from vaultmem.hooks import say
 from vaultmem.notes.links import as_read
 
