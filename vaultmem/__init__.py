@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
     from vaultmem.history.audit import Event, Why
     from vaultmem.jupyter.frames import to_frame
-    from vaultmem.memory.model import Kind, Layer, Memory, Status
+    from vaultmem.memory.model import Memory, Status
+    from vaultmem.memory.properties import Kind, Layer
     from vaultmem.memory.report import Report
     from vaultmem.memory.review import Finding
     from vaultmem.recall.context import Context
@@ -39,31 +40,39 @@ __all__ = [
 
 # Loaded on first use, so that `vaultmem --help` and a hook with nothing to do never import numpy.
 _HOMES = {
-    "vault": ("Vault",),
-    "jupyter.frames": ("to_frame",),
-    "history.audit": ("Event", "Why"),
-    "recall.context": ("Context",),
-    "recall.entities": ("Entity",),
-    "memory.model": ("Kind", "Layer", "Memory", "Status"),
-    "memory.report": ("Report",),
-    "recall.hits": ("Hit",),
-    "memory.review": ("Finding",),
+    "Context": "vaultmem.recall.context",
+    "Entity": "vaultmem.recall.entities",
+    "Event": "vaultmem.history.audit",
+    "Finding": "vaultmem.memory.review",
+    "Hit": "vaultmem.recall.hits",
+    "Kind": "vaultmem.memory.properties",
+    "Layer": "vaultmem.memory.properties",
+    "Memory": "vaultmem.memory.model",
+    "Report": "vaultmem.memory.report",
+    "Status": "vaultmem.memory.model",
+    "Vault": "vaultmem.vault",
+    "Why": "vaultmem.history.audit",
+    "to_frame": "vaultmem.jupyter.frames",
 }
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"vaultmem.{module}"), name)
-    raise AttributeError(f"module 'vaultmem' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vaultmem' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:
     """Called by `%load_ext vaultmem`."""
-    for part in ("formatters", "magics"):
-        import_module(f"vaultmem.jupyter.{part}").register(shell)
+    import_module("vaultmem.jupyter.formatters").register(shell)
+    import_module("vaultmem.jupyter.magics").register(shell)
 
 
-# In a notebook, results display well with no `%load_ext`.
-if _shell := getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)():
-    import_module("vaultmem.jupyter.formatters").register(_shell)
+def _display_in_notebook() -> None:
+    """In a notebook, results display well with no `%load_ext`."""
+    get_ipython = getattr(sys.modules.get("IPython"), "get_ipython", None)
+    if get_ipython and get_ipython():
+        import_module("vaultmem.jupyter.formatters").register(get_ipython())
+
+
+_display_in_notebook()

@@ -2,6 +2,11 @@
 
 from collections.abc import Iterable
 
+_CONTROL_CODES = [*range(9), *range(11, 32), *range(127, 160)]  # all but the tab and the line feed
+_DIRECTION_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_SURROGATES = range(0xD800, 0xE000)
+_UNPRINTABLE = dict.fromkeys(_CONTROL_CODES + _DIRECTION_OVERRIDES) | dict.fromkeys(_SURROGATES, "\ufffd")
+
 
 class VaultError(Exception):
     """A failure that the user can mend. The message is one line: the cause, then the fix."""
@@ -15,7 +20,18 @@ def warn(message: str) -> None:
 
 
 def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+    """Such as "1 note" or "2,000 notes"."""
+    if number == 1:
+        return f"1 {thing}"
+    return f"{number:,} {thing}s"
+
+
+def either(words: Iterable[str]) -> str:
+    """Such as "newer, older or both"."""
+    *others, last = words
+    if not others:
+        return last
+    return f"{', '.join(others)} or {last}"
 
 
 def closest(typed: str, choices: Iterable[str]) -> str | None:
@@ -38,7 +54,3 @@ def nearest(typed: str, choices: Iterable[str]) -> str:
 def printable(text: str) -> str:
     """`text` without control codes, direction overrides and lone surrogates, so that it is safe on a terminal."""
     return text.translate(_UNPRINTABLE)
-
-
-_CONTROL_CODES = [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
-_UNPRINTABLE = dict.fromkeys(_CONTROL_CODES) | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")

@@ -9,14 +9,23 @@ from typing import NoReturn
 
 
 def run_briefly(command: Callable[[], object]) -> NoReturn:
+    """Run the command, and end the process with its exit code."""
     gc.set_threshold(500_000)  # imports and indexing make many objects, and no cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small to pay for starting threads
-    code: object = 0
+    code = 0
     try:
         command()
     except SystemExit as stop:
-        code = stop.code or 0
+        code = _exit_code(stop)
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError, AttributeError):
             stream.flush()
-    os._exit(code if isinstance(code, int) else 1)  # every file is closed by now, so tearing down is only a wait
+    os._exit(code)  # every file is closed by now, so tearing down is only a wait
+
+
+def _exit_code(stop: SystemExit) -> int:
+    if not stop.code:
+        return 0
+    if isinstance(stop.code, int):
+        return stop.code
+    return 1

@@ -8,7 +8,7 @@ import pytest
 from support import cli, git, texts, write
 
 from vaultmem import Vault
-from vaultmem.agents.projects import project_name
+from vaultmem.chats.projects import project_name
 
 SCOPE = "me/ana-sombra"
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"

@@ -8,8 +8,10 @@ from mcp import Client, StdioServerParameters
 from support import cli, contents, write
 
 from vaultmem import VaultError
-from vaultmem.agents.clients import Grant, connect, connections
-from vaultmem.agents.projects import project_name
+from vaultmem.agents.hooks import handle
+from vaultmem.chats.projects import project_name
+from vaultmem.setup import clients
+from vaultmem.setup.connecting import Grant, connect, connections
 
 DESKTOP = "Library/Application Support" if sys.platform == "darwin" else ".config"
 SERVER_FILES = {
@@ -143,3 +145,22 @@ def test_obsidian_is_connected_by_the_same_command(vault, root):
     assert "manifest.json" in cli(root, "connect", "obsidian").stdout and manifest.exists()
     cli(root, "connect", "obsidian", "--remove")
     assert not manifest.exists()
+
+
+def test_a_new_client_is_one_row(vault, root, home, monkeypatch, capsys):
+    file = clients.SettingsFile(".otter/settings.json")
+    hooks = clients.Hooks(file, {"Begin": (clients.Step.START, 20), "Finish": (clients.Step.END, 20)})
+    monkeypatch.setitem(clients.CLIENTS, "otter", clients.Client("otter", "Otter", file, "servers", hooks=hooks))
+    path = home / ".otter/settings.json"
+    assert connect("otter", None, Grant(root, "me")) == [f"Wrote the MCP server and the hooks to {path}"]
+    written = json.loads(path.read_text())
+    assert (list(written["servers"]), list(written["hooks"])) == (["vaultmem"], ["Begin", "Finish"])
+    server, hook = connections()
+    assert (server.client, server.problem, hook.problem) == ("otter", None, None)
+
+    vault.scoped("me").remember("Always run the linter first.", kind="procedural")
+    arguments = hook.command[hook.command.index(str(root)) : hook.command.index("||")]
+    handle({"hook_event_name": "Begin", "session_id": "one", "cwd": str(home)}, *arguments)
+    assert "linter" in capsys.readouterr().out
+    connect("otter", None, None)
+    assert not path.exists()

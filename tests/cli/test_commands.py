@@ -12,6 +12,7 @@ import pytest
 from support import cli, cli_json, contents, git, texts
 
 from vaultmem import Vault
+from vaultmem.cli.upkeep import choices_by_key
 
 
 @pytest.fixture
@@ -130,3 +131,20 @@ def test_review_takes_one_key_each(vault, root):
     assert code == 0
     assert "(n)ewer  (o)lder  (b)oth  (s)kip  (q)uit" in shown
     assert texts(vault.memories(status="current")) == ["Bo rows", "The keel is lead", "I live in Ghent"]
+
+
+def test_every_choice_gets_a_key_of_its_own():
+    assert choices_by_key(["split", "keep", "kick", "sq"]) == {
+        "p": "split",
+        "k": "keep",
+        "i": "kick",
+        "1": "sq",
+        "s": "skip",
+        "q": "quit",
+    }
+
+
+def test_a_conflict_carries_its_verdict(vault, root):
+    vault.remember("I live in Porto")
+    (conflict,) = cli_json(root, "remember", "I moved to Ghent")["conflicts"]
+    assert (conflict["text"], conflict["verdict"]) == ("I live in Porto", "It replaces")

@@ -11,7 +11,8 @@ import yaml
 from support import write
 
 from vaultmem import Vault
-from vaultmem.obsidian.install import DASHBOARD, connect
+from vaultmem.obsidian.install import connect
+from vaultmem.setup.obsidian import DASHBOARD
 
 NOW = datetime(2026, 8, 2, 12)
 # All that the reader knows, besides if(), is on the pages "Bases syntax" and "Functions" of Obsidian's help.

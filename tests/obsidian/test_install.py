@@ -7,7 +7,8 @@ import pytest
 from support import commit_all, contents, git, needs_shared_data, paths, unpack_vault, write
 
 from vaultmem import Vault, VaultError, __version__
-from vaultmem.obsidian.install import DASHBOARD, PLUGIN, connect
+from vaultmem.obsidian.install import connect
+from vaultmem.setup.obsidian import DASHBOARD, PLUGIN
 
 
 def setting(root, name):

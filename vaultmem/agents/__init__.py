@@ -1,1 +1,1 @@
-"""The front end for agents: the MCP server, Claude Code's hooks, and the settings that connect a client to them."""
+"""The front end for agents: the MCP server, and the hooks that a client runs."""

@@ -3,36 +3,49 @@
 from collections.abc import Iterable, Iterator
 
 from vaultmem import Entity, Finding, Hit, Memory, Report, Why
-from vaultmem.display import dated_label
-from vaultmem.memory.ledger import finding_id
+from vaultmem.display import SECTIONS, dated_label, grounds, relatives
+from vaultmem.memory.questions import open_conflict
 from vaultmem.recall.context import CLOSING, OPENING, estimate_tokens, inert
 
 MOST_TOKENS = 8000
 _MOST_PER_SECTION = 8
 _MOST_FINDINGS = 15
+_MOST_CANDIDATES = 20
+_MEMORY_CHARACTERS = 500
 
 
 def block(items: Iterable[str], if_empty: str = "Nothing was found.") -> str:
+    """As many items as fit, and at least one, between the lines that mark them as data."""
     lines: list[str] = []
     spent = 0
     for item in items:
-        lines.append(inert(item).replace("\n", "\n  "))
-        if (spent := spent + estimate_tokens(lines[-1])) > MOST_TOKENS and len(lines) > 1:
-            lines[-1] = "(The rest did not fit.)"
+        line = inert(item).replace("\n", "\n  ")
+        spent += estimate_tokens(line)
+        if lines and spent > MOST_TOKENS:
+            lines.append("(The rest did not fit.)")
             break
-    return OPENING + "\n".join([*lines, CLOSING]) if lines else if_empty
+        lines.append(line)
+    if not lines:
+        return if_empty
+    return OPENING + "\n".join([*lines, CLOSING])
 
 
 def hit(found: Hit) -> str:
-    """A memory that is shown whole is named by its id alone, which is cheaper than its path."""
-    is_whole = found.id and found.memory and found.memory.text == found.text
-    names = [f"id {found.id}" if found.id else "", "" if is_whole else found.place]
-    return _item(found, " ".join(filter(None, names)), found.text)
+    """A hit as one item. A memory that is shown whole is named by its id alone, which is cheaper than its path."""
+    if not found.id:
+        name = found.place
+    elif found.memory and found.memory.text == found.text:
+        name = f"id {found.id}"
+    else:
+        name = f"id {found.id} {found.place}"
+    return _item(found, name, found.text)
 
 
 def memory(found: Memory) -> str:
     text = found.text
-    return _item(found, f"id {found.id}", text if len(text) <= 500 else f"{text[:500]}…")
+    if len(text) > _MEMORY_CHARACTERS:
+        text = f"{text[:_MEMORY_CHARACTERS]}…"
+    return _item(found, f"id {found.id}", text)
 
 
 def _item(found: Hit | Memory, name: str, text: str) -> str:
@@ -40,55 +53,48 @@ def _item(found: Hit | Memory, name: str, text: str) -> str:
 
 
 def saved(new: Memory) -> str:
-    """What became of each conflict, and for one that is open, the finding that settles it."""
+    """Its id, what became of each conflict, and for one that is open, the finding that settles it."""
     lines = []
     for other in new.conflicts:
-        if other.superseded_by == new.id:
-            verdict = "It replaces:"
-        elif new.superseded_by == other.id:
-            verdict = "It is already replaced by:"
-        elif new.id in other.disputed_by or other.id in new.disputed_by:
-            side = "newer" if new.id in other.disputed_by else "older"
-            verdict = f"Open conflict, finding {finding_id('conflict', new.id, other.id)} (yours is the {side}), with:"
+        conflict = open_conflict(new, other)
+        if conflict:
+            lines.append(f"Open conflict, finding {conflict.finding_id} (yours is the {conflict.own_side}), with:")
         else:
-            verdict = "It seems to contradict:"
-        lines += [verdict, memory(other)]
+            lines.append(f"{new.verdict_on(other)}:")
+        lines.append(memory(other))
     return f"Saved as id {new.id} ({new.kind}, {new.layer}).\n{block(lines, '')}".strip()
 
 
 def done(report: Report) -> str:
-    """Ids alone, since a change also holds the words that it removed."""
-    return "Done: " + (", ".join(f"{change.action} {change.id}" for change in report.changes) or "nothing changed")
+    """The actions and ids alone, since a change also holds the words that it removed."""
+    changes = ", ".join(f"{change.action} {change.id}" for change in report.changes)
+    return f"Done: {changes or 'nothing changed'}"
 
 
 def entity(card: Entity) -> Iterator[str]:
     if card.candidates:
-        yield f"It could be: {'; '.join(card.candidates[:20])}"
+        yield f"It could be: {'; '.join(card.candidates[:_MOST_CANDIDATES])}"
     if card.summary:
-        yield from (", also ".join([card.name, *card.aliases]), hit(card.summary))
-    sections = {"Facts": card.facts, "Decisions": card.decisions, "Open promises": card.promises}
-    for title, hits in (sections | {"Open questions": card.questions, "Mentions": card.mentions}).items():
-        if hits:
-            yield f"{title} ({_MOST_PER_SECTION} of {len(hits)}):" if len(hits) > _MOST_PER_SECTION else f"{title}:"
-            yield from map(hit, hits[:_MOST_PER_SECTION])
+        yield ", also ".join([card.name, *card.aliases])
+        yield hit(card.summary)
+    for name, title in SECTIONS.items():
+        hits = getattr(card, name)
+        if len(hits) > _MOST_PER_SECTION:
+            yield f"{title} ({_MOST_PER_SECTION} of {len(hits)}):"
+        elif hits:
+            yield f"{title}:"
+        yield from map(hit, hits[:_MOST_PER_SECTION])
     if card.neighbours:
         yield f"Related: {'; '.join(each.name for each in card.neighbours)}"
 
 
 def why(answer: Why) -> Iterator[str]:
     yield f"id {answer.id}, {answer.label}: {answer.text}"
-    facts = {
-        "Kept because": answer.why,
-        "Source": "; ".join(answer.source) if isinstance(answer.source, list) else answer.source,
-        "Saved": answer.created.date(),
-        "Confirmed": answer.confirmed and answer.confirmed.date(),
-        "Lifespan": f"{answer.layer}; {answer.lifespan}",
-        "First said": answer.original,
-    }
-    yield from (f"{label}: {value}" for label, value in facts.items() if value)
-    others = {"Replaced": answer.replaced, "Disputed by": answer.disputed_by}
-    for label, group in (others | {"Replaced by": [answer.replaced_by] if answer.replaced_by else []}).items():
-        yield from [f"{label}:", *map(memory, group)] if group else []
+    for title, value in grounds(answer):
+        yield f"{title}: {value}"
+    for title, group in relatives(answer).items():
+        yield f"{title}:"
+        yield from map(memory, group)
 
 
 def findings(found: list[Finding]) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """The MCP server. Each tool calls the Vault method of its name; its docstring is what the model reads."""
 
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
@@ -10,11 +12,12 @@ from pydantic import Field, WithJsonSchema
 
 from vaultmem import Kind, Layer, Vault, VaultError, __version__
 from vaultmem.agents import replies
-from vaultmem.errors import nearest
+from vaultmem.errors import either, nearest
 from vaultmem.memory import gate
-from vaultmem.memory.evidence import find_note
+from vaultmem.memory.questions import CONFLICT_CHOICES, SETTLED_LIKE_A_CONFLICT
 from vaultmem.memory.review import CHOICES
-from vaultmem.notes.sources import note_link
+from vaultmem.recall.citing import require_citable
+from vaultmem.setup.state import why_paused
 
 INSTRUCTIONS = (
     "The user's long-term memory and notes, shared by all their conversations. Call context when a task starts, and "
@@ -27,11 +30,12 @@ MOST_HITS = 50
 Names = Annotated[list[str] | str, WithJsonSchema({"type": "array", "items": {"type": "string"}})]
 KindName = Annotated[str, WithJsonSchema({"type": "string", "enum": list(Kind)})]
 LayerName = Annotated[str, WithJsonSchema({"type": "string", "enum": list(Layer)})]
+FindingKind = Annotated[str, WithJsonSchema({"type": "string", "enum": list(CHOICES)})]
 Day = Annotated[str, Field(description="YYYY-MM-DD")]
 
 
 class Tools:
-    """No argument reaches scope, privacy or past versions: those are the owner's."""
+    """The signatures are written out, so that none reaches scope, privacy or past versions: those are the owner's."""
 
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
@@ -54,7 +58,8 @@ class Tools:
         each with a memory's id or a note's path:line. The nearest are given even when none answers the query.
         as_of: what was true on that day. history: also superseded and expired memories."""
         filters = _given(kind=kind, layer=layer, tags=tags, about=about, folder=folder, since=since, until=until)
-        return replies.block(map(replies.hit, self.vault.recall(query, k, as_of=as_of, history=history, **filters)))
+        hits = self.vault.recall(query, k, as_of=as_of, history=history, **filters)
+        return replies.block(map(replies.hit, hits))
 
     def context(self, query: str = "", budget: Annotated[int, Field(ge=0, le=replies.MOST_TOKENS)] = 1500) -> str:
         """Only what is relevant to a task or message, within a budget of tokens. With no query, the briefing for a
@@ -67,15 +72,17 @@ class Tools:
 
     def read(self, path: str, line: int = 1, before: int = 2, after: int = 2) -> str:
         """Read around a hit: the passage at a line of a note, with that many passages before and after it."""
-        return replies.block(map(replies.hit, self.vault.read(path, line, before=before, after=after)))
+        hits = self.vault.read(path, line, before=before, after=after)
+        return replies.block(map(replies.hit, hits))
 
     def why(self, id: str) -> str:
         """A memory's whole text and source, why it is kept, when it ends, and what it replaced."""
         return replies.block(replies.why(self.vault.why(id)))
 
-    def review(self, kind: Annotated[str, WithJsonSchema({"type": "string", "enum": list(CHOICES)})] = "") -> str:
+    def review(self, kind: FindingKind = "") -> str:
         """The findings that wait for a decision, each with its choices. In a pair the older memory comes first."""
-        return replies.block(replies.findings(self.vault.review(kind=kind or None)), "Nothing waits for a decision.")
+        findings = self.vault.review(kind=kind or None)
+        return replies.block(replies.findings(findings), "Nothing waits for a decision.")
 
     def remember(
         self,
@@ -98,9 +105,10 @@ class Tools:
         about: names of people or projects. source: a note's path, a URL or a few words. supersedes: ids that it
         replaces. pinned: given in every conversation.
         Returns the memories that it contradicts. Settle an open conflict with resolve, or ask the user."""
-        given = _given(kind=kind, layer=layer, about=about, tags=tags, source=self._citable(source), why=why)
-        times = _given(supersedes=supersedes, valid_from=valid_from, expires=expires, pinned=pinned)
-        return replies.saved(self.vault.remember(text, **given, **times))
+        require_citable(self.vault.store, self.vault.viewer, source)
+        given = _given(kind=kind, layer=layer, about=about, tags=tags, source=source, why=why)
+        given |= _given(supersedes=supersedes, valid_from=valid_from, expires=expires, pinned=pinned)
+        return replies.saved(self.vault.remember(text, **given))
 
     def update(
         self,
@@ -119,34 +127,38 @@ class Tools:
     ) -> str:
         """Correct a memory that was saved wrongly. Only what is given changes; unset removes properties.
         If the fact itself has changed, use remember with supersedes, which keeps the history."""
-        given = _given(kind=kind, layer=layer, about=about, tags=tags, source=self._citable(source), why=why)
-        given |= _given(valid_from=valid_from, expires=expires) | ({} if pinned is None else {"pinned": pinned})
-        return replies.saved(self.vault.update(id, text or None, **dict.fromkeys(unset) | given))
+        require_citable(self.vault.store, self.vault.viewer, source)
+        changes: dict[str, Any] = dict.fromkeys(unset)
+        changes |= _given(kind=kind, layer=layer, about=about, tags=tags, source=source, why=why)
+        changes |= _given(valid_from=valid_from, expires=expires)
+        if pinned is not None:
+            changes["pinned"] = pinned
+        return replies.saved(self.vault.update(id, text or None, **changes))
 
     def forget(self, id: str) -> str:
         """Drop a memory when the user asks for that. Git's history keeps it; only the user can erase it."""
         return replies.done(self.vault.forget(id))
 
     def resolve(self, finding_id: str, choice: str) -> str:
-        """Settle a finding from review or remember. For a conflict or duplicate, the choice is which holds: newer,
-        older or both. Ask the user unless they have made it clear, and always before keeping a proposed memory."""
+        """Settle a finding from review or remember. For a {pair}, the choice is which holds: {sides}.
+        Ask the user unless they have made it clear, and always before keeping a proposed memory."""
         return replies.done(self.vault.resolve(finding_id, choice))
-
-    def _citable(self, source: str) -> str:
-        """A memory follows its source, so citing a hidden note would tell whether that exists and when it changes."""
-        link = note_link(source.strip())
-        if link:
-            with self.vault.store.lock:
-                visible = self.vault.viewer.visible(self.vault.store.refresh())
-                if (row := find_note(self.vault.store, link)) is None or not visible[row]:
-                    raise VaultError(
-                        f"There is no note {link.target!r:.200} to cite. Give the path of a hit, or words."
-                    )
-        return source
 
 
 def _given(**arguments: Any) -> dict[str, Any]:
+    """The arguments that the agent gave. An empty one stands for "not given"."""
     return {name: value for name, value in arguments.items() if value}
+
+
+def _description(tool: Callable[..., str]) -> str:
+    """A tool's docstring on one line, with the kinds and choices of findings filled in."""
+    line = " ".join(str(tool.__doc__).split())
+    return line.format(pair=either(SETTLED_LIKE_A_CONFLICT), sides=either(CONFLICT_CHOICES))
+
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
 class Server(MCPServer[None]):
@@ -154,34 +166,47 @@ class Server(MCPServer[None]):
 
     def __init__(self, vault: Vault, *, read_only: bool = False) -> None:
         super().__init__("vaultmem", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-        self._tools = tools = Tools(vault.for_agent("agent"))
-        reading = (tools.recall, tools.context, tools.about, tools.read, tools.why, tools.review)
-        for tool in reading if read_only else (*reading, tools.remember, tools.update, tools.forget, tools.resolve):
-            destroys = None if tool in reading else tool != tools.remember
-            hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=destroys, open_world_hint=False)
-            description = " ".join(str(tool.__doc__).split())
-            self.add_tool(tool, description=description, annotations=hints, structured_output=False)
+        tools = Tools(vault.for_agent("agent"))
+        self._tools = tools
+        self._argument_names: dict[str, list[str]] = {}  # by tool
+        self._offer(_READS, tools.recall, tools.context, tools.about, tools.read, tools.why, tools.review)
+        if not read_only:
+            self._offer(_ADDS, tools.remember)
+            self._offer(_CHANGES, tools.update, tools.forget, tools.resolve)
+
+    def _offer(self, hints: ToolAnnotations, *tools: Callable[..., str]) -> None:
+        for tool in tools:
+            self.add_tool(tool, description=_description(tool), annotations=hints, structured_output=False)
+            self._argument_names[tool.__name__] = list(inspect.signature(tool).parameters)
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
-        for schema in (schema for tool in tools for schema in tool.input_schema["properties"].values()):
-            if not schema.get("default"):  # it only stands for "not given"
-                schema.pop("default", None)
+        for tool in tools:
+            for schema in tool.input_schema["properties"].values():
+                if not schema.get("default"):  # it only stands for "not given"
+                    schema.pop("default", None)
         return tools
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None) -> Any:
-        if self._tools.vault.store.is_paused:
-            raise ToolError(self._tools.vault.store.why_paused)
-        if context and (client := context.session.client_params):
-            self._tools.vault = self._tools.vault.for_agent(client.client_info.name)
+        if reason := why_paused(self._tools.vault.store):
+            raise ToolError(reason)
+        if context and context.session.client_params:
+            client_name = context.session.client_params.client_info.name
+            self._tools.vault = self._tools.vault.for_agent(client_name)
         arguments = {key: value for key, value in arguments.items() if value is not None}
-        # The SDK would drop an unknown argument, and `private: true` would then save in the open.
-        tool = self._tool_manager.get_tool(name)
-        if tool and (unknown := sorted(arguments.keys() - (known := tool.parameters["properties"]).keys())):
-            raise ToolError(f"{name} has no argument {unknown[0]!r:.60}. {nearest(unknown[0], known)}")
+        self._refuse_unknown(name, arguments)
         try:
             return await super().call_tool(name, arguments, context)
         except ToolError as error:
             if isinstance(error.__cause__, VaultError):  # the SDK withholds the message of any error but its own
                 raise ToolError(gate.text(str(error.__cause__))) from None
             raise
+
+    def _refuse_unknown(self, name: str, arguments: dict[str, Any]) -> None:
+        """The SDK would drop an unknown argument, and `private: true` would then save in the open."""
+        if name not in self._argument_names:
+            return  # the SDK refuses an unknown tool itself
+        known = self._argument_names[name]
+        unknown = sorted(arguments.keys() - set(known))
+        if unknown:
+            raise ToolError(f"{name} has no argument {unknown[0]!r:.60}. {nearest(unknown[0], known)}")

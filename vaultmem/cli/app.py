@@ -20,7 +20,33 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Git": {"syncing": ("sync", "erase"), "hooks": ("hooks",)},
     "Agents and apps": {"connecting": ("connect", "mcp")},
 }
-_MODULES = {name: module for modules in SECTIONS.values() for module, names in modules.items() for name in names}
+
+
+def _commands_in(section: dict[str, tuple[str, ...]]) -> dict[str, str]:
+    """The module of each command, by the command's name."""
+    return {name: module for module, names in section.items() for name in names}
+
+
+_MODULES: dict[str, str] = {}
+for _section in SECTIONS.values():
+    _MODULES |= _commands_in(_section)
+
+
+def _load(name: str) -> click.Command:
+    module = import_module(f"vaultmem.cli.{_MODULES[name]}")
+    return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == name)
+
+
+def _with_vault_first(args: list[str]) -> list[str]:
+    """The arguments with --vault and its value in front, since it may also be typed after the verb."""
+    for at, word in enumerate(args):
+        if word == "--":
+            break
+        if word == "--vault":
+            return [*args[at : at + 2], *args[:at], *args[at + 2 :]]
+        if word.startswith("--vault="):
+            return [word, *args[:at], *args[at + 1 :]]
+    return args
 
 
 class App(click.Group):
@@ -28,33 +54,27 @@ class App(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            if ctx.resilient_parsing:
-                return None
+        if cmd_name in _MODULES:
+            return _load(cmd_name)
+        if not ctx.resilient_parsing:  # which it is while a shell completes the line
             ctx.fail(f"There is no command {printable(cmd_name)!r}. {nearest(cmd_name, _MODULES)}")
-        module = import_module(f"vaultmem.cli.{_MODULES[cmd_name]}")
-        return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == cmd_name)
+        return None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """--vault may also stand after the verb."""
-        options = args[: args.index("--")] if "--" in args else args
-        at = next((at for at, word in enumerate(options) if word.partition("=")[0] == "--vault"), None)
-        if at:
-            end = at + 1 + ("=" not in args[at])
-            args = [*args[at:end], *args[:at], *args[end:]]
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, _with_vault_first(args))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, modules in SECTIONS.items():
-            commands = [self.get_command(ctx, name) for names in modules.values() for name in names]
+        for title, section in SECTIONS.items():
+            rows = [(f"{name:10}", _load(name).get_short_help_str(80)) for name in _commands_in(section)]
             with formatter.section(title):
-                formatter.write_dl([(f"{each.name:10}", each.get_short_help_str(80)) for each in commands if each])
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except VaultError as error:
-            raise click.ClickException(" ".join(printable(str(error)).split())) from error
+            one_line = " ".join(printable(str(error)).split())
+            raise click.ClickException(one_line) from error
 
 
 @click.group(cls=App, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

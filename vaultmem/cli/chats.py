@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 import click
 
-from vaultmem import display
-from vaultmem.cli.common import json_option, open_vault, read_text, show, wants_json
+from vaultmem.cli.common import open_vault, read_text, show, wants_json
+from vaultmem.cli.options import json_option
+from vaultmem.display import terminal
 from vaultmem.errors import VaultError
 
 MOST_MESSAGE_BYTES = 100_000_000  # messages may carry pictures
@@ -29,13 +31,23 @@ def capture(file: str, source: str | None, project: str | None, dry_run: bool) -
     Example:
       echo '[{"role": "user", "content": "I live in Ghent."}]' | vaultmem capture
     """
+    messages = _messages_in(read_text(file, MOST_MESSAGE_BYTES))
+    kept = open_vault().capture(messages, source=source, dry_run=dry_run, project=project)
+    if kept:
+        show(kept, terminal.memories)
+    else:
+        show(kept, lambda _: ["Nothing new to keep."])
+
+
+def _messages_in(text: str) -> Any:
+    """The messages in JSON that is a list of them, an object with such a list, or one message."""
     try:
-        given = json.loads(read_text(file, MOST_MESSAGE_BYTES))
+        given = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise VaultError(f"The messages are not JSON ({error}). Give a list, or use `import` for an export.") from error
-    messages = given.get("messages", [given]) if isinstance(given, dict) else given
-    kept = open_vault().capture(messages, source=source, dry_run=dry_run, project=project)
-    show(kept, lambda memories: display.memories(memories) if memories else ["Nothing new to keep."])
+    if isinstance(given, dict):
+        return given.get("messages", [given])
+    return given
 
 
 @click.command("import")
@@ -55,4 +67,4 @@ def import_chats(path: str, private: bool, dry_run: bool) -> None:
     report = open_vault().import_chats(path, dry_run=dry_run, private=private)
     if not wants_json():  # there may be thousands of notes, which the summary counts
         report = replace(report, changes=[change for change in report.changes if change.id])
-    show(report, display.report)
+    show(report, terminal.report)

@@ -1,11 +1,11 @@
-"""What the commands share: opening the vault, printing, asking, and options."""
+"""What the commands share: opening the vault, printing, asking and reading input."""
 
 import json
 import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from vaultmem.vault import Vault
 
 MOST_TEXT_BYTES = 20_000_000  # as for a note; each command has a lower limit of its own, in characters
+# What JSON leaves unescaped and a terminal must not get: control codes, direction overrides and lone surrogates.
+_UNSAFE_IN_JSON = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def open_vault() -> "Vault":
@@ -27,27 +28,39 @@ def open_vault() -> "Vault":
 
     options = click.get_current_context().find_root().params
     vault = Vault(find_vault(options["vault"]))
-    return vault if options["scope"] is None else vault.scoped(options["scope"])
+    if options["scope"] is None:
+        return vault
+    return vault.scoped(options["scope"])
 
 
 def show(result: T, as_lines: Callable[[T], Iterable[str]]) -> None:
     """Print a result as JSON if --json was given, and otherwise for people. Colour is dropped when piped."""
     if wants_json():
-        text = json.dumps(as_data(result), ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-        click.echo(
-            re.sub("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", lambda code: f"\\u{ord(code[0]):04x}", text)
-        )
-    elif text := "\n".join(as_lines(result)).rstrip():
-        click.echo(_wrapped(text) if sys.stdout.isatty() else text)
+        click.echo(_as_json(result))
+        return
+    text = "\n".join(as_lines(result)).rstrip()
+    if not text:
+        return
+    if sys.stdout.isatty():
+        text = _wrapped(text)
+    click.echo(text)
+
+
+def _as_json(result: object) -> str:
+    indent = 2 if sys.stdout.isatty() else None
+    text = json.dumps(as_data(result), ensure_ascii=False, indent=indent)
+    return re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _wrapped(text: str) -> str:
-    """Indented lines, which hold the notes' text, break between words."""
+    """`text` with its indented lines, which hold the notes' words, broken between words."""
     width = shutil.get_terminal_size().columns - 1
-    lines = text.split("\n")
-    return "\n".join(
-        click.wrap_text(each, width, subsequent_indent="  ") if each.startswith("  ") else each for each in lines
-    )
+    lines = []
+    for line in text.split("\n"):
+        if line.startswith("  "):
+            line = click.wrap_text(line, width, subsequent_indent="  ")
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def wants_json() -> bool:
@@ -58,16 +71,22 @@ def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+def can_ask() -> bool:
+    """Whether a person is there to answer, and no program waits for JSON."""
+    return has_terminal() and not wants_json()
+
+
 def ask_first(question: str, yes: bool) -> None:
-    """Before what cannot be undone."""
-    if not yes:
-        if not has_terminal():
-            raise VaultError(f"{question} There is no terminal to ask on, so give --yes.")
-        click.confirm(question, abort=True)
+    """Stop the command unless the user agrees. For what cannot be undone."""
+    if yes:
+        return
+    if not has_terminal():
+        raise VaultError(f"{question} There is no terminal to ask on, so give --yes.")
+    click.confirm(question, abort=True)
 
 
 def text_of(words: Iterable[str]) -> str:
-    """Words on the command line need no quotes, and "-" stands for standard input."""
+    """The words as one text, so that they need no quotes. "-" stands for standard input."""
     text = " ".join(words)
     return read_text("-") if text == "-" else text
 
@@ -83,25 +102,5 @@ def read_text(path: str, most_bytes: int = MOST_TEXT_BYTES) -> str:
             if len(data) > most_bytes:
                 name = "Standard input" if path == "-" else printable(path)
                 raise VaultError(f"{name} is over the limit of {most_bytes // 10**6} MB. Give a part of it.")
-    return str(webencodings.decode(bytes(data), "utf-8")[0])
-
-
-def options(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
-    def apply(command: F) -> F:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return apply
-
-
-json_option = click.option(
-    "--json",
-    is_flag=True,
-    expose_value=False,
-    callback=lambda ctx, _, value: ctx.meta.update(json=value),
-    help="Print the result as JSON.",
-)
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-KIND = click.Choice(["working", "episodic", "semantic", "procedural"], case_sensitive=False)
-LAYER = click.Choice(["short", "medium", "long"], case_sensitive=False)
+    text, _ = webencodings.decode(bytes(data), "utf-8")
+    return str(text)

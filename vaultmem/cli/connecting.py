@@ -1,23 +1,19 @@
 """The commands that give the vault to agents and apps."""
 
-from __future__ import annotations
-
 import signal
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from vaultmem import display
-from vaultmem.cli.common import json_option, open_vault, show
+from vaultmem.cli.common import open_vault, show
+from vaultmem.cli.options import json_option
+from vaultmem.display import terminal
 from vaultmem.errors import VaultError
+from vaultmem.setup.clients import CLIENTS, USER_SCOPE, Client, Step
 
-if TYPE_CHECKING:
-    from vaultmem import Vault
-
-USER_SCOPE = "me"
+_OBSIDIAN = "obsidian"
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 _read_only_option = click.option("--read-only", is_flag=True, help="The agent can search and read, but not save.")
 
@@ -37,17 +33,19 @@ def mcp(scope: str | None, project: Path | None, read_only: bool) -> None:
     """
     _require_sdk()
     from vaultmem.agents.server import Server
+    from vaultmem.chats.projects import project_scope
 
-    vault = open_vault() if scope is None else open_vault().scoped(scope)
+    vault = open_vault()
+    if scope is not None:
+        vault = vault.scoped(scope)
+    if project:
+        vault = vault.scoped(project_scope(vault.scope or USER_SCOPE, project))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # clients stop it so, and the SDK would wait for more input
-    Server(vault.scoped(_agent_scope(vault, project)) if project else vault, read_only=read_only).run()
+    Server(vault, read_only=read_only).run()
 
 
 @click.command()
-@click.argument(
-    "client",
-    type=click.Choice(["claude-code", "claude-desktop", "cursor", "codex", "obsidian"], case_sensitive=False),
-)
+@click.argument("client", type=click.Choice([*CLIENTS, _OBSIDIAN], case_sensitive=False))
 @click.option("--project", type=_FOLDER, metavar="DIR", help="For this project alone. Default: for all.")
 @_read_only_option
 @click.option("--remove", is_flag=True, help="Take it out of the client's settings again.")
@@ -62,46 +60,60 @@ def connect(client: str, project: Path | None, read_only: bool, remove: bool) ->
       vaultmem connect claude-code
       vaultmem connect cursor --project ~/code/sombra
     """
-    from vaultmem.agents import clients
-    from vaultmem.setup.setup import restore_settings
+    from vaultmem.setup import connecting
 
-    if client == "obsidian":
+    if client == _OBSIDIAN:
         from vaultmem.obsidian import install
 
         if project or read_only:
             raise click.UsageError("--project and --read-only are for agents, not for Obsidian.")
         lines = install.connect(open_vault().path, remove)
     elif remove:
-        lines = clients.connect(client, project, None)
+        lines = connecting.connect(client, project, None)
     else:
-        _require_sdk()
-        vault = open_vault()
-        lines = restore_settings(vault.store)
-        vault.index()  # hooks never download the model, and have no time for a first indexing
-        lines += clients.connect(client, project, clients.Grant(vault.path, vault.scope or USER_SCOPE, read_only))
-        lines += _reach(vault, client, project, read_only)
-    show(lines, lambda lines: map(display.styled, lines))
+        lines = _connect_agent(CLIENTS[client], project, read_only)
+    show(lines, lambda lines: map(terminal.styled, lines))
 
 
-def _agent_scope(vault: Vault, project: Path | None) -> str:
-    from vaultmem.agents.projects import project_name
+def _connect_agent(client: Client, project: Path | None, read_only: bool) -> list[str]:
+    """Gives the lines to print."""
+    from vaultmem.chats.projects import project_scope
+    from vaultmem.setup import connecting
+    from vaultmem.setup.setup import restore_settings
 
-    return (vault.scope or USER_SCOPE) + (f"/{project_name(project)}" if project else "")
-
-
-def _reach(vault: Vault, client: str, project: Path | None, read_only: bool) -> Iterator[str]:
-    scope = _agent_scope(vault, project)
-    saved_to = f"{scope}/<project>" if client == "claude-code" and not project else scope
-    yield f"The agent can search the notes, chats and memories in {vault.path}. What it finds goes to its provider."
-    yield "It never sees private notes or other people's scopes. `private` in .vaultmem/config.toml hides folders."
-    yield "It can save nothing." if read_only else f"It can save and change memories in the scope {saved_to}."
-    if client == "claude-code":
-        yield "Unasked, it is given memories only: a briefing at the start, and those that fit each prompt."
-        if not read_only:
-            yield "What will last is saved as a conversation ends, and stays in that project."
+    _require_sdk()
+    vault = open_vault()
+    scope = vault.scope or USER_SCOPE
+    lines = restore_settings(vault.store)
+    vault.index()  # hooks never download the model, and have no time for a first indexing
+    lines += connecting.connect(client.name, project, connecting.Grant(vault.path, scope, read_only))
+    saved_to = project_scope(scope, project)
+    if client.starts_in_project and not project:
+        saved_to += "/<project>"
+    lines += _reach(client, vault.path, saved_to, read_only)
     if project:
-        yield "The settings name paths of this machine, so keep them out of the project's commits."
-    yield f"Restart {client} to use it."
+        lines.append("The settings name paths of this machine, so keep them out of the project's commits.")
+    lines.append(f"Restart {client.name} to use it.")
+    return lines
+
+
+def _reach(client: Client, vault: Path, saved_to: str, read_only: bool) -> Iterator[str]:
+    """What the agent can now see and do."""
+    yield f"The agent can search the notes, chats and memories in {vault}. What it finds goes to its provider."
+    yield "It never sees private notes or other people's scopes. `private` in .vaultmem/config.toml hides folders."
+    if read_only:
+        yield "It can save nothing."
+    else:
+        yield f"It can save and change memories in the scope {saved_to}."
+    if not client.hooks:
+        return
+    steps = {step for step, _ in client.hooks.events.values()}
+    unasked = {Step.START: "a briefing at the start", Step.PROMPT: "those that fit each prompt"}
+    given = [words for step, words in unasked.items() if step in steps]
+    if given:
+        yield f"Unasked, it is given memories only: {', and '.join(given)}."
+    if Step.END in steps and not read_only:
+        yield "What will last is saved as a conversation ends, and stays in that project."
 
 
 def _require_sdk() -> None:

@@ -6,12 +6,14 @@ from typing import Any
 
 import click
 
-from vaultmem import display
-from vaultmem.cli.common import KIND, LAYER, F, json_option, open_vault, options, read_text, show, text_of, wants_json
+from vaultmem.cli.common import open_vault, read_text, show, text_of, wants_json
+from vaultmem.cli.options import F, json_option, one_of, options
+from vaultmem.display import terminal
+from vaultmem.memory.properties import Kind, Layer
 
 filter_options = options(
-    click.option("--kind", type=KIND, multiple=True, help="Only memories of this kind."),
-    click.option("--layer", type=LAYER, multiple=True, help="Only memories of this layer."),
+    click.option("--kind", type=one_of(Kind), multiple=True, help="Only memories of this kind."),
+    click.option("--layer", type=one_of(Layer), multiple=True, help="Only memories of this layer."),
     click.option("--tags", "--tag", multiple=True, metavar="TAG", help="Only notes with this tag."),
     click.option(
         "--about", multiple=True, metavar="NAME", help="Only notes that link this person, project or concept."
@@ -56,7 +58,7 @@ def recall(query: tuple[str, ...], explain: bool, **arguments: Any) -> None:
       vaultmem recall "when was I in Singapore" -k 3
     """
     hits = open_vault().recall(text_of(query), **arguments)
-    show(hits, lambda found: display.hits(found, explain=explain))
+    show(hits, lambda found: terminal.hits(found, explain=explain))
     say_if_empty(hits, "Nothing was found.")
 
 
@@ -76,7 +78,7 @@ def context(query: tuple[str, ...], **arguments: Any) -> None:
     Example:
       vaultmem context "book a dinner with Ana" --budget 500
     """
-    show(open_vault().context(text_of(query), **arguments), lambda block: [display.styled(block.text)])
+    show(open_vault().context(text_of(query), **arguments), lambda block: [terminal.styled(block.text)])
 
 
 @click.command()
@@ -92,11 +94,20 @@ def suggest(file: str, k: int) -> None:
     Example:
       vaultmem suggest "Writing/The city that cannot sleep.md"
     """
-    vault, real = open_vault(), Path(file).resolve()
-    path = real.relative_to(vault.path).as_posix() if real.is_relative_to(vault.path) else Path(file).as_posix()
-    hits = vault.suggest(read_text(file), k, path=None if file == "-" else path)
-    show(hits, lambda found: display.hits(found, reasons=True))
+    vault = open_vault()
+    hits = vault.suggest(read_text(file), k, path=_path_of_draft(file, vault.path))
+    show(hits, lambda found: terminal.hits(found, reasons=True))
     say_if_empty(hits, "No note comes to mind.")
+
+
+def _path_of_draft(file: str, vault: Path) -> str | None:
+    """The path from the top of the vault, or as typed for a file outside it. None for standard input."""
+    if file == "-":
+        return None
+    real = Path(file).resolve()
+    if real.is_relative_to(vault):
+        return real.relative_to(vault).as_posix()
+    return Path(file).as_posix()
 
 
 @click.command()
@@ -109,7 +120,7 @@ def about(name: tuple[str, ...]) -> None:
     Example:
       vaultmem about "Ana Reis"
     """
-    show(open_vault().about(text_of(name)), display.entity)
+    show(open_vault().about(text_of(name)), terminal.entity)
 
 
 @click.command()
@@ -125,7 +136,7 @@ def read(**arguments: Any) -> None:
     Example:
       vaultmem read "People/Ana Reis.md" 12
     """
-    show(open_vault().read(**arguments), display.hits)
+    show(open_vault().read(**arguments), terminal.hits)
 
 
 @click.command("list")
@@ -140,7 +151,7 @@ def list_memories(**filters: Any) -> None:
       vaultmem list --kind procedural
     """
     memories = open_vault().memories(**filters)
-    show(memories, display.memories)
+    show(memories, terminal.memories)
     say_if_empty(memories, "There are no such memories.")
 
 
@@ -154,4 +165,4 @@ def get(id: str) -> None:
     Example:
       vaultmem get k8pc5dv7
     """
-    show(open_vault().get(id), display.saved)
+    show(open_vault().get(id), terminal.saved)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vaultmem import display
-from vaultmem.cli.common import json_option, open_vault, show
+from vaultmem.cli.common import open_vault, show
+from vaultmem.cli.options import json_option
+from vaultmem.display import terminal
 
 if TYPE_CHECKING:
-    from vaultmem.git.hooks import Standing
+    from vaultmem.setup.git_hooks import Standing
 
 repo_option = click.option(
     "--repo",
@@ -43,12 +44,11 @@ def install(repo: Path | None, name: str | None) -> None:
     Example:
       vaultmem hooks install
     """
-    from vaultmem.git import hooks
+    from vaultmem.setup import git_hooks
 
     if name and not repo:
         raise click.UsageError("--name names a code repository, so it needs --repo.")
-    vault = open_vault().path
-    show(hooks.link(vault, repo, name) if repo else hooks.install(vault), _standing)
+    show(git_hooks.install(open_vault().path, repo, name), _standing)
 
 
 @hooks.command()
@@ -61,11 +61,10 @@ def uninstall(repo: Path | None) -> None:
     Example:
       vaultmem hooks uninstall
     """
-    from vaultmem.git import hooks
+    from vaultmem.setup import git_hooks
 
-    folder = repo or open_vault().path
-    hooks.uninstall(folder)
-    show(hooks.standing(folder), lambda now: [display.styled(f"vaultmem's hooks no longer run in {now.repository}.")])
+    standing = git_hooks.uninstall(repo or open_vault().path)
+    show(standing, lambda _: [terminal.styled(f"vaultmem's hooks no longer run in {standing.repository}.")])
 
 
 @hooks.command()
@@ -78,20 +77,19 @@ def status(repo: Path | None) -> None:
     Example:
       vaultmem hooks status
     """
-    from vaultmem.git import hooks
+    from vaultmem.setup import git_hooks
 
-    show(hooks.standing(repo or open_vault().path), _standing)
+    show(git_hooks.status(repo or open_vault().path), _standing)
 
 
-def _standing(hooks: Standing) -> Iterator[str]:
-    return display.facts(
-        [
-            ("Repository", hooks.repository),
-            ("Vault", hooks.vault if hooks.vault != hooks.repository else None),
-            ("Cite as", f"--source {hooks.name}:PATH#L10-L20" if hooks.name else None),
-            ("Folder", hooks.folder),
-            ("Hooks", ", ".join(hooks.installed) or "none"),
-            ("Yours run first", ", ".join(hooks.kept) or None),
-            *(("Problem", problem) for problem in hooks.problems),
-        ]
-    )
+def _standing(standing: Standing) -> Iterator[str]:
+    facts: list[tuple[str, object]] = [("Repository", standing.repository)]
+    if standing.vault != standing.repository:
+        facts.append(("Vault", standing.vault))
+    if standing.name:
+        facts.append(("Cite as", f"--source {standing.name}:PATH#L10-L20"))
+    facts.append(("Folder", standing.folder))
+    facts.append(("Hooks", ", ".join(standing.installed) or "none"))
+    facts.append(("Yours run first", ", ".join(standing.kept)))
+    facts += [("Problem", problem) for problem in standing.problems]
+    return terminal.facts(facts)

@@ -4,34 +4,18 @@ from typing import Any
 
 import click
 
-from vaultmem import display
-from vaultmem.cli.common import KIND, LAYER, ask_first, json_option, open_vault, options, show, text_of, yes_option
+from vaultmem.cli.common import ask_first, open_vault, show, text_of
+from vaultmem.cli.options import given, json_option, property_options, yes_option
+from vaultmem.display import terminal
+from vaultmem.memory.properties import SET_BY_REMEMBER, SET_BY_UPDATE_ALONE, Holds
 
-property_options = options(
-    click.option("--kind", type=KIND, help="What it holds."),
-    click.option("--layer", type=LAYER, help="How long it lives."),
-    click.option("--about", multiple=True, metavar="NAME", help="A person, project or concept; may be repeated."),
-    click.option("--tags", "--tag", multiple=True, metavar="TAG", help="May be repeated."),
-    click.option("--source", help='Where it came from: "[[Note#Heading]]", "repo:src/app.py#L10-L20" or any text.'),
-    click.option("--why", help="The reason for keeping it."),
-    click.option("--valid-from", metavar="DATE", help="When it became true."),
-    click.option("--expires", metavar="DATE", help="When it ends."),
-    click.option("--pinned/--no-pinned", default=None, help="Never expires, and leads each context."),
-    click.option("--private/--no-private", default=None, help="Only you can recall it; no agent can."),
-)
-
-
-def given(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: [each for each in value if each] if isinstance(value, tuple) else value
-        for name, value in properties.items()
-        if value not in (None, ())
-    }
+# Moving a memory is more than a correction, so the help has that last.
+_ONLY_FOR_UPDATE = sorted(SET_BY_UPDATE_ALONE, key=lambda row: row.holds is Holds.SCOPE)
 
 
 @click.command()
 @click.argument("text", nargs=-1, required=True)
-@property_options
+@property_options(SET_BY_REMEMBER)
 @click.option("--supersedes", multiple=True, metavar="ID", help="A memory that this one replaces.")
 @json_option
 def remember(text: tuple[str, ...], **properties: Any) -> None:
@@ -41,15 +25,15 @@ def remember(text: tuple[str, ...], **properties: Any) -> None:
     Example:
       vaultmem remember "Ana prefers window seats" --about "Ana Reis"
     """
-    show(open_vault().remember(text_of(text), **given(properties)), display.saved)
+    memory = open_vault().remember(text_of(text), **given(properties))
+    show(memory, terminal.saved)
 
 
 @click.command()
 @click.argument("id")
 @click.argument("text", nargs=-1)
-@property_options
-@click.option("--valid-until", metavar="DATE", help="When it stopped being true.")
-@click.option("--scope", metavar="NAME", help="Move it to this scope.")
+@property_options(SET_BY_REMEMBER)
+@property_options(_ONLY_FOR_UPDATE)
 @json_option
 def update(id: str, text: tuple[str, ...], **properties: Any) -> None:
     """Correct a memory's words or properties.
@@ -60,9 +44,12 @@ def update(id: str, text: tuple[str, ...], **properties: Any) -> None:
     Example:
       vaultmem update f3gscz3v "My favourite editor is Neovim." --tag tools
     """
-    if not (text or given(properties)):
+    changes = given(properties)
+    if not (text or changes):
         raise click.UsageError("Give new words, or a property to set.")
-    show(open_vault().update(id, text_of(text) if text else None, **given(properties)), display.saved)
+    vault = open_vault()
+    new_text = text_of(text) if text else None
+    show(vault.update(id, new_text, **changes), terminal.saved)
 
 
 @click.command()
@@ -75,7 +62,7 @@ def confirm(id: str) -> None:
     Example:
       vaultmem confirm ymvrm4zj
     """
-    show(open_vault().confirm(id), display.saved)
+    show(open_vault().confirm(id), terminal.saved)
 
 
 @click.command()
@@ -93,8 +80,8 @@ def forget(id: str, yes: bool) -> None:
     """
     vault = open_vault()
     if not yes and not vault.is_committed(id):
-        ask_first(f"{display.styled(id)} is in no commit, so this cannot be undone. Forget it?", yes)
-    show(vault.forget(id), display.report)
+        ask_first(f"{terminal.styled(id)} is in no commit, so this cannot be undone. Forget it?", yes)
+    show(vault.forget(id), terminal.report)
 
 
 @click.command()
@@ -109,7 +96,7 @@ def close(scope: str | None) -> None:
     Example:
       vaultmem close me/thesis
     """
-    show(open_vault().close(scope), display.report)
+    show(open_vault().close(scope), terminal.report)
 
 
 @click.command()

@@ -9,13 +9,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vaultmem import display
-from vaultmem.cli.common import has_terminal, json_option, open_vault, show, wants_json
+from vaultmem.cli.common import can_ask, has_terminal, open_vault, show, wants_json
+from vaultmem.cli.options import json_option
+from vaultmem.display import terminal
 from vaultmem.errors import counted
 
 if TYPE_CHECKING:
+    from vaultmem import Vault
     from vaultmem.setup.doctor import Check
     from vaultmem.setup.setup import Indexed, Overview
+
+_MOST_PROBLEMS = 20
+_NO_MODEL = "none, so recall runs on keywords"
 
 
 @click.command()
@@ -35,33 +40,47 @@ def init(ctx: click.Context, path: str | None, url: str | None, default: bool | 
       vaultmem init ~/notes
       vaultmem init ~/notes --from git@example.org:you/notes.git
     """
-    from vaultmem import Vault
-    from vaultmem.settings import CONFIG, Machine
-    from vaultmem.setup.setup import renew_settings
-    from vaultmem.store.lost_settings import LOST, SettingsLost
-
     path = path or ctx.find_root().params["vault"] or os.environ.get("VAULTMEM_VAULT")
     if url and not path and os.listdir():
         raise click.UsageError("--from needs the folder for the vault, as in `vaultmem init ~/notes --from URL`.")
-    try:
-        vault = Vault.init(path or ".", from_url=url)
-    except SettingsLost:
-        may_ask = has_terminal() and not wants_json()
-        if not (new_settings or (may_ask and click.confirm(f"{LOST} Start with new settings, in which none is?"))):
-            raise
-        renew_settings(Vault(path or ".").store)
-        vault = Vault.init(path or ".", from_url=url)
-        vault.notices.append(f"No folder is private now. Name yours under `private` in {CONFIG}.")
+    vault = _init(path or ".", url, new_settings)
     indexed = vault.index()
     lines = [f"The vault {vault.path} is ready.", *_indexed(indexed), *vault.notices]
-    show({"path": vault.path, "notices": vault.notices}, lambda _: map(display.styled, lines))
+    show({"path": vault.path, "notices": vault.notices}, lambda _: map(terminal.styled, lines))
+    _offer_as_default(vault, default)
+
+
+def _init(path: str, url: str | None, new_settings: bool) -> Vault:
+    """The vault. If its settings are lost for good, the user may choose to start with new ones."""
+    from vaultmem import Vault
+    from vaultmem.settings import CONFIG
+    from vaultmem.setup.setup import renew_settings
+    from vaultmem.store.lost_settings import LOST, SettingsLost
+
+    try:
+        return Vault.init(path, from_url=url)
+    except SettingsLost:
+        if not new_settings and can_ask():
+            new_settings = click.confirm(f"{LOST} Start with new settings, in which none is?")
+        if not new_settings:
+            raise
+    renew_settings(Vault(path).store)
+    vault = Vault.init(path, from_url=url)
+    vault.notices.append(f"No folder is private now. Name yours under `private` in {CONFIG}.")
+    return vault
+
+
+def _offer_as_default(vault: Vault, is_wanted: bool | None) -> None:
+    """Make it the default vault if that is wanted. None means that the user has not said."""
+    from vaultmem.settings import Machine
+
     current = Machine.load().vault
-    if default is None and current != str(vault.path) and not wants_json():
+    if is_wanted is None and current != str(vault.path) and not wants_json():
         if has_terminal():
-            default = click.confirm("Make it your default vault?", default=not current)
+            is_wanted = click.confirm("Make it your default vault?", default=not current)
         else:
             click.echo("`vaultmem init --default` would make it your default vault.")
-    if default:
+    if is_wanted:
         Machine.save(vault=str(vault.path))
 
 
@@ -77,13 +96,13 @@ def index(rebuild: bool) -> None:
     Example:
       vaultmem index
     """
-    show(open_vault().index(rebuild=rebuild), lambda done: map(display.styled, _indexed(done)))
+    show(open_vault().index(rebuild=rebuild), lambda done: map(terminal.styled, _indexed(done)))
 
 
 def _indexed(done: Indexed) -> Iterator[str]:
     work = f"{counted(done.read, 'note')} read, {counted(done.embedded, 'passage')} embedded"
     yield f"Indexed {counted(done.notes, 'note')} in {counted(done.passages, 'passage')} ({work})."
-    yield f"Model: {done.model or 'none, so recall runs on keywords'}"
+    yield f"Model: {done.model or _NO_MODEL}"
 
 
 @click.command()
@@ -99,18 +118,20 @@ def status() -> None:
 
 
 def _overview(vault: Overview) -> Iterator[str]:
-    return display.facts(
-        [
-            ("Vault", vault.path),
-            ("Notes", f"{vault.notes:,} in {vault.passages:,} passages"),
-            ("Memories", ", ".join(f"{count:,} {status}" for status, count in vault.memories.items()) or "none"),
-            ("Model", vault.model or "none, so recall runs on keywords"),
-            ("Git", vault.git),
-            ("Uncommitted", f"{vault.uncommitted} writes, which the next one commits" if vault.uncommitted else None),
-            ("Paused", "yes; `vaultmem resume` switches memory on" if vault.paused else None),
-            *(("Problem", problem) for problem in vault.problems[:20]),
-        ]
-    )
+    counts = ", ".join(f"{count:,} {status}" for status, count in vault.memories.items())
+    facts = [
+        ("Vault", vault.path),
+        ("Notes", f"{vault.notes:,} in {vault.passages:,} passages"),
+        ("Memories", counts or "none"),
+        ("Model", vault.model or _NO_MODEL),
+        ("Git", vault.git),
+    ]
+    if vault.uncommitted:
+        facts.append(("Uncommitted", f"{vault.uncommitted} writes, which the next one commits"))
+    if vault.paused:
+        facts.append(("Paused", "yes; `vaultmem resume` switches memory on"))
+    facts += [("Problem", problem) for problem in vault.problems[:_MOST_PROBLEMS]]
+    return terminal.facts(facts)
 
 
 @click.command()
@@ -125,18 +146,22 @@ def doctor() -> None:
     Example:
       vaultmem doctor
     """
-    from vaultmem.agents.clients import check_connections
+    from vaultmem.setup.connecting import check_connections
 
     checks = [*open_vault().doctor(), check_connections()]
     show(checks, _checks)
-    sys.exit(1 if any(check.problems for check in checks) else 0)
+    if any(check.problems for check in checks):
+        sys.exit(1)
 
 
 def _checks(checks: list[Check]) -> Iterator[str]:
     for check in checks:
-        verdict = display.styled("fix", fg="red", bold=True) if check.problems else display.styled("ok ", fg="green")
-        yield display.row(verdict, f"{check.name:10}", display.styled(check.summary))
-        yield from (f"     - {display.row(display.styled(problem))}" for problem in check.problems)
+        verdict = terminal.styled("ok ", fg="green")
+        if check.problems:
+            verdict = terminal.styled("fix", fg="red", bold=True)
+        yield terminal.row(verdict, f"{check.name:10}", terminal.styled(check.summary))
+        for problem in check.problems:
+            yield f"     - {terminal.row(terminal.styled(problem))}"
 
 
 @click.command()

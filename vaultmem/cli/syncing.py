@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vaultmem import display
-from vaultmem.cli.common import ask_first, json_option, open_vault, show, text_of, wants_json, yes_option
+from vaultmem.cli.common import ask_first, open_vault, show, text_of, wants_json
+from vaultmem.cli.options import json_option, yes_option
+from vaultmem.display import terminal
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -35,9 +36,12 @@ def sync(remote: str | None, yes: bool) -> None:
 
 
 def _briefly(done: Report) -> Iterator[str]:
+    """The report with only its first changes."""
     more = len(done.changes) - _MOST_SHOWN
-    notices = [f"And {more:,} more, which --json lists."] * (more > 0) + done.notices
-    return display.report(replace(done, changes=done.changes[:_MOST_SHOWN], notices=notices))
+    if more > 0:
+        notices = [f"And {more:,} more, which --json lists.", *done.notices]
+        done = replace(done, changes=done.changes[:_MOST_SHOWN], notices=notices)
+    return terminal.report(done)
 
 
 @click.command()
@@ -57,20 +61,21 @@ def erase(id: str | None, text: str | None, scope: str | None, path: str | None,
     Example:
       vaultmem erase k8pc5dv7 --dry-run
     """
-    shown: list[str] = []
+    shown: list[str] = []  # the preview's notices, with which the outcome's begin
 
     def ask(preview: Report) -> None:
-        click.echo("\n".join(display.report(preview)), err=wants_json())
+        click.echo("\n".join(terminal.report(preview)), err=wants_json())
         ask_first("Erase this for good?", yes)
         shown.extend(preview.notices)
 
     def outcome(done: Report) -> Iterator[str]:
         if shown:
             done = replace(done, changes=[], notices=done.notices[len(shown) :])
-        return display.report(done, if_nothing="Erased.")
+        return terminal.report(done, if_nothing="Erased.")
 
-    words = text and text_of([text])
-    done = open_vault().erase(id, text=words, scope=scope, path=path, dry_run=dry_run, ask=None if yes else ask)
+    if text:
+        text = text_of([text])
+    done = open_vault().erase(id, text=text, scope=scope, path=path, dry_run=dry_run, ask=None if yes else ask)
     if dry_run:
         done.notices.append("This was a dry run; nothing is erased.")
     show(done, outcome)

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
-from vaultmem import display
-from vaultmem.cli.common import has_terminal, json_option, open_vault, show, wants_json
+from vaultmem.cli.common import can_ask, open_vault, show
+from vaultmem.cli.options import json_option
+from vaultmem.display import terminal
+from vaultmem.errors import either
 
 if TYPE_CHECKING:
-    from vaultmem import Finding, Vault
+    from vaultmem import Finding, Report, Vault
+
+_SKIP = "s"
+_QUIT = "q"
+
+
+class _KindOfFinding(click.Option):
+    """Its help lists the kinds. They are looked up only when it is shown, since their module is slow to load."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from vaultmem.memory.review import CHOICES
+
+        self.help = f"Only one kind: {either(CHOICES)}."
+        return super().get_help_record(ctx)
 
 
 @click.command()
@@ -24,14 +40,18 @@ def dream(dry_run: bool) -> None:
     Example:
       vaultmem dream --dry-run
     """
-    show(
-        open_vault().dream(dry_run),
-        lambda done: [*display.report(done), "", *display.diff(done.diff if dry_run else "")],
-    )
+    done = open_vault().dream(dry_run)
+    show(done, _with_diff if dry_run else terminal.report)
+
+
+def _with_diff(done: Report) -> Iterator[str]:
+    yield from terminal.report(done)
+    yield ""
+    yield from terminal.diff(done.diff)
 
 
 @click.command()
-@click.option("--kind", help="Only one kind: clash, copy, conflict, duplicate, stale, proposed or source.")
+@click.option("--kind", cls=_KindOfFinding, help="Only one kind.")
 @click.option("--source", help="Only memories from this source, note or folder.")
 @click.option("--all", "choice", metavar="CHOICE", help="Settle all of that kind or source with this choice.")
 @json_option
@@ -45,39 +65,67 @@ def review(kind: str | None, source: str | None, choice: str | None) -> None:
       vaultmem review
       vaultmem review --kind stale --all confirm
     """
+    from vaultmem.memory.questions import settled_by
+
     if choice and not (kind or source):
         raise click.UsageError("--all needs --kind or --source.")
     vault = open_vault()
     findings = vault.review(kind=kind, source=source)
     if choice:
-        fitting = [finding for finding in findings if choice in finding.choices] or findings
-        show(vault.resolve([finding.id for finding in fitting], choice), display.report)
-    elif findings and has_terminal() and not wants_json():
+        show(vault.resolve(settled_by(choice, findings), choice), terminal.report)
+    elif not findings:
+        show(findings, lambda _: ["Nothing waits for review."])
+    elif can_ask():
         _walk_through(vault, findings)
     else:
-        show(findings, lambda found: display.findings(found) if found else ["Nothing waits for review."])
+        show(findings, terminal.findings)
 
 
 def _walk_through(vault: Vault, findings: list[Finding]) -> None:
-    touched: set[str] = set()
+    touched: set[str] = set()  # the ids of the memories that a choice may have changed
     for number, finding in enumerate(findings, 1):
-        if touched.intersection(finding.ids) and finding.id not in {
-            each.id for each in vault.review(kind=finding.kind)
-        }:
+        if touched.intersection(finding.ids) and not _is_still_open(vault, finding):
             continue
-        click.echo(
-            f"\n{number}/{len(findings)}  " + "\n".join(display.findings([replace(finding, choices=[])])).rstrip()
-        )
-        choices = {choice[0]: choice for choice in (*finding.choices, "skip", "quit")}
-        click.echo("  ".join(f"({key}){choice[1:]}" for key, choice in choices.items()) + " ", nl=False)
-        while (key := click.getchar().lower()) not in choices:
-            continue
-        click.echo(display.styled(choices[key], bold=True))
-        if key == "q":
+        lines = terminal.findings([replace(finding, choices=[])])
+        click.echo(f"\n{number}/{len(findings)}  " + "\n".join(lines).rstrip())
+        choices = choices_by_key(finding.choices)
+        key = _ask_for_key(choices)
+        if key == _QUIT:
             return
-        if key != "s":
+        if key != _SKIP:
             vault.resolve(finding.id, choices[key])
             touched.update(finding.ids)
+
+
+def _is_still_open(vault: Vault, finding: Finding) -> bool:
+    return any(each.id == finding.id for each in vault.review(kind=finding.kind))
+
+
+def choices_by_key(choices: list[str]) -> dict[str, str]:
+    """The choices, and then skip and quit. Each has the first of its letters that is free, or else a digit."""
+    leaving = {_SKIP: "skip", _QUIT: "quit"}
+    by_key: dict[str, str] = {}
+    for choice in choices:
+        free = [key for key in f"{choice}123456789" if key not in by_key and key not in leaving]
+        by_key[free[0]] = choice
+    return by_key | leaving
+
+
+def _ask_for_key(choices: dict[str, str]) -> str:
+    offers = [_offer(key, choice) for key, choice in choices.items()]
+    click.echo("  ".join(offers) + " ", nl=False)
+    key = click.getchar().lower()
+    while key not in choices:
+        key = click.getchar().lower()
+    click.echo(terminal.styled(choices[key], bold=True))
+    return key
+
+
+def _offer(key: str, choice: str) -> str:
+    """Such as "(n)ewer"."""
+    if key in choice:
+        return choice.replace(key, f"({key})", 1)
+    return f"({key}) {choice}"
 
 
 @click.command()
@@ -91,7 +139,7 @@ def resolve(finding_id: str, choice: str) -> None:
     Example:
       vaultmem resolve FINDING confirm
     """
-    show(open_vault().resolve(finding_id, choice), display.report)
+    show(open_vault().resolve(finding_id, choice), terminal.report)
 
 
 @click.command()
@@ -104,7 +152,7 @@ def why(id: str) -> None:
     Example:
       vaultmem why k8pc5dv7
     """
-    show(open_vault().why(id), display.why)
+    show(open_vault().why(id), terminal.why)
 
 
 @click.command()
@@ -117,7 +165,7 @@ def history(id: str | None) -> None:
     Example:
       vaultmem history k8pc5dv7
     """
-    show(open_vault().history(id), display.events)
+    show(open_vault().history(id), terminal.events)
 
 
 @click.command()
@@ -131,4 +179,4 @@ def undo(commit: str | None, source: str | None) -> None:
     Example:
       vaultmem undo --source "[[Singapore trip]]"
     """
-    show(open_vault().undo(commit, source=source), display.report)
+    show(open_vault().undo(commit, source=source), terminal.report)

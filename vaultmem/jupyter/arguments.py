@@ -1,46 +1,86 @@
 """A magic's line as text and options. A shell's rules would choke on "Ana's" and drop quotes and backslashes."""
 
 import re
+from enum import Enum, auto
 from typing import Any
 
 from vaultmem.errors import VaultError, nearest
+from vaultmem.memory.properties import PROPERTIES, Holds, Property
 
 _QUOTED = r"""(?:"([^"]*)"|'([^']*)'|“([^“”]*)”|‘([^‘’]*)’)"""
-_OPTION = r"(?<!\S)(?:--([A-Za-z][\w-]*)|-(k))(?![^\s=])|\A\s*--(?!\S)"
-_FLAGS = {"history", "pinned", "private", "run"}
-_REPEATED = {"about", "tags", "supersedes"}
+_BARE_WORD = r"""(?!--|["'“‘])(\S+)"""
+_VALUE = rf"(?:=|\s+)(?:{_QUOTED}(?!\S)|{_BARE_WORD})"
+_OPTION = r"(?<!\S)(?:--(?P<long>[A-Za-z][\w-]*)|-(?P<short>k))(?![^\s=])"
+_END_OF_OPTIONS = r"\A\s*--(?!\S)"
 _AS_TEXT = "Text that holds such words goes last, after ` -- `."
+_ALIASES = {row.alias: row.option for row in PROPERTIES if row.alias}
 
 
-def parse(line: str, names: str) -> tuple[str, dict[str, Any]]:
-    """Options stand before or after the text, which is kept as typed. `names` are those allowed."""
-    texts, rest, allowed = [], line, names.split()
-    options: dict[str, Any] = {}
-    while found := re.search(_OPTION, rest):
-        before, rest = rest[: found.start()], rest[found.end() :]
+class Takes(Enum):
+    """What follows an option."""
+
+    NOTHING = auto()
+    TEXT = auto()
+    NUMBER = auto()
+    SEVERAL = auto()  # a text each time that it is given
+
+
+Options = dict[str, Takes]  # by the name after `--`
+
+
+def takes(row: Property) -> Takes:
+    """What follows the option that sets a property."""
+    if row.holds is Holds.FLAG:
+        return Takes.NOTHING
+    if row.is_list:
+        return Takes.SEVERAL
+    return Takes.TEXT
+
+
+def parse(line: str, allowed: Options) -> tuple[str, dict[str, Any]]:
+    """The text, kept as typed, and the options as keyword arguments. Those stand before or after the text."""
+    texts = []
+    arguments: dict[str, Any] = {}
+    rest = line
+    while found := re.search(f"{_OPTION}|{_END_OF_OPTIONS}", rest):
+        before = rest[: found.start()]
+        rest = rest[found.end() :]
         if found[0].strip() == "--":
             break
         texts.append(before)
-        name = (found[1] or found[2]).lower()
-        name = "tags" if name == "tag" else name.replace("_", "-")
-        if name not in allowed:
-            fix = f"{nearest(name, allowed)} " if allowed else ""
-            raise VaultError(f"There is no option {found[0]:.40}. {fix}{_AS_TEXT}")
-        name = name.replace("-", "_")
-        if name in _FLAGS:
-            options[name] = True
+        name = _option_name(found, allowed)
+        keyword = name.replace("-", "_")
+        if allowed[name] is Takes.NOTHING:
+            arguments[keyword] = True
             continue
-        if not (value := re.match(rf"""(?:=|\s+)(?:{_QUOTED}(?!\S)|(?!--|["'“‘])(\S+))""", rest)):
-            raise VaultError(f"{found[0]} needs a value. Put one of several words between quotes.")
-        typed, rest = "".join(value.groups("")), rest[value.end() :]
-        if name in _REPEATED or (name in ("kind", "layer") and "since" in allowed):
-            options.setdefault(name, []).append(typed)
+        value, rest = _take_value(found[0], rest)
+        if allowed[name] is Takes.SEVERAL:
+            arguments.setdefault(keyword, []).append(value)
+        elif allowed[name] is Takes.NUMBER and value.isdecimal():
+            arguments[keyword] = int(value)
         else:
-            options[name] = int(typed) if name == "k" and typed.isdecimal() else typed
+            arguments[keyword] = value
     texts = [text.strip() for text in (*texts, rest) if text.strip()]
     if len(texts) > 1:
         raise VaultError(f"An option stands inside the text. Put a value of several words between quotes. {_AS_TEXT}")
-    return "".join(texts), options
+    return "".join(texts), arguments
+
+
+def _option_name(found: re.Match[str], allowed: Options) -> str:
+    name = (found["long"] or found["short"]).lower().replace("_", "-")
+    name = _ALIASES.get(name, name)
+    if name in allowed:
+        return name
+    fix = f"{nearest(name, allowed)} " if allowed else ""
+    raise VaultError(f"There is no option {found[0]:.40}. {fix}{_AS_TEXT}")
+
+
+def _take_value(option: str, rest: str) -> tuple[str, str]:
+    """The value at the start of `rest`, and what is left after it."""
+    found = re.match(_VALUE, rest)
+    if not found:
+        raise VaultError(f"{option} needs a value. Put one of several words between quotes.")
+    return "".join(found.groups("")), rest[found.end() :]
 
 
 def unquoted(text: str) -> str:

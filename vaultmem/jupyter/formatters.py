@@ -5,13 +5,18 @@ from typing import Any
 from IPython.utils.dir2 import get_real_method
 
 from vaultmem import _HOMES
-from vaultmem.display import FORMS, form_of, plain
+from vaultmem.display import form_of, plain
+from vaultmem.display.terminal import FORMS
 
 
 def register(shell: Any) -> None:
-    html, text = (shell.display_formatter.formatters[kind] for kind in ("text/html", "text/plain"))
-    other_html, other_text = html.for_type(list), text.for_type(list)
-    if getattr(other_html, "__module__", None) == __name__:
+    html = shell.display_formatter.formatters["text/html"]
+    text = shell.display_formatter.formatters["text/plain"]
+    # What displayed lists before us, and still displays those that are not ours.
+    other_html = html.for_type(list)
+    other_text = text.for_type(list)
+    is_registered = getattr(other_html, "__module__", None) == __name__
+    if is_registered:
         return
 
     def as_html(result: Any) -> Any:
@@ -21,7 +26,11 @@ def register(shell: Any) -> None:
             return as_html(result)
         # A formatter for `list` would otherwise hide the method of its subclasses.
         own = get_real_method(result, "_repr_html_")
-        return own() if own else other_html and other_html(result)
+        if own:
+            return own()
+        if other_html:
+            return other_html(result)
+        return None
 
     def as_text(result: Any, printer: Any, cycle: bool) -> None:
         if form_of(result):
@@ -30,7 +39,7 @@ def register(shell: Any) -> None:
             other_text(result, printer, cycle)
 
     # By name, so that nothing is imported before it is used.
-    ours = [f"vaultmem.{module}.{name}" for module, names in _HOMES.items() for name in names if name in FORMS]
+    ours = [f"{_HOMES[name]}.{name}" for name in FORMS]
     for kind in (list, *ours):
         html.for_type(kind, as_html)
         text.for_type(kind, as_text)

@@ -34,8 +34,12 @@ def _rows(result: Any) -> list[dict[str, Any]]:
 
 
 def _row(item: Any) -> dict[str, Any]:
-    if not isinstance(data := as_data(item), dict):
+    data = as_data(item)
+    if not isinstance(data, dict):
         raise VaultError(f"to_frame takes results, not {type(item).__name__}. Give it what `recall` returns, say.")
-    # A column has one zone, and converting to it would move a note of midnight to the day before.
-    times = {name: getattr(item, name, None) for name in data}
-    return data | {name: time.replace(tzinfo=None) for name, time in times.items() if isinstance(time, datetime)}
+    for name in data:
+        value = getattr(item, name, None)
+        if isinstance(value, datetime):
+            # A column has one zone, and converting to it would move a note of midnight to the day before.
+            data[name] = value.replace(tzinfo=None)
+    return data

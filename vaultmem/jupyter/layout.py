@@ -9,52 +9,93 @@ from unicodedata import east_asian_width
 from vaultmem import Entity, Memory
 from vaultmem.notes.links import as_read
 
-LEFT, RIGHT, TOP, ROW = 330, 740, 38, 26
+LEFT = 330  # of the bars, whose labels stand before them
+RIGHT = 740
+TOP = 38
+ROW = 26
+_SHORTEST_BAR = 4
+_MOST_TICKS = 6
+_GRAPH_HALF_WIDTH = 175
+_GRAPH_HALF_HEIGHT = 115
+_FENCE = r"`{3,}\w*"
 
 
 def timeline(memories: list[Memory], now: datetime) -> dict[str, Any]:
-    first = min(now - timedelta(days=7), *(memory.date for memory in memories))
-    last = max(now, *(memory.date for memory in memories))
-    last += (last - first) / 40
+    """A bar for each memory by its id, the ticks of the axis, the place of now, and the bottom edge."""
+    dates = [memory.date for memory in memories]
+    first = min(now - timedelta(days=7), *dates)
+    last = max(now, *dates)
+    last += (last - first) / 40  # a margin
 
     def x(time: datetime) -> float:
-        return round(LEFT + (RIGHT - LEFT) * min(max((time - first) / (last - first), 0), 1), 1)
+        share = (time - first) / (last - first)
+        share = min(max(share, 0), 1)
+        return round(LEFT + (RIGHT - LEFT) * share, 1)
 
-    by_id, bars = {memory.id: memory for memory in memories}, {}
+    by_id = {memory.id: memory for memory in memories}
+    bars = {}
     for row, memory in enumerate(memories):
         successor = by_id.get(memory.superseded_by or "")
-        start, end = x(memory.date), x(min(now, memory.ends or (successor.date if successor else now)))
-        bars[memory.id] = {"memory": memory, "start": start, "end": max(end, start + 4), "y": TOP + row * ROW}
+        start = x(memory.date)
+        end = max(x(_held_until(memory, successor, now)), start + _SHORTEST_BAR)
+        bars[memory.id] = {"memory": memory, "start": start, "end": end, "y": TOP + row * ROW}
     ticks = [(x(time), label) for time, label in _ticks(first, last)]
     return {"bars": bars, "ticks": ticks, "now": x(now), "bottom": TOP + len(memories) * ROW - ROW // 2}
 
 
+def _held_until(memory: Memory, successor: Memory | None, now: datetime) -> datetime:
+    if memory.ends:
+        return min(memory.ends, now)
+    if successor:
+        return min(successor.date, now)
+    return now
+
+
 def _ticks(first: datetime, last: datetime) -> list[tuple[datetime, str]]:
-    """Up to six: the starts of days, months or years."""
-    start, days = first.replace(hour=0, minute=0, second=0), (last - first).days
+    """Up to six times with their labels: the starts of days, months or years."""
+    midnight = first.replace(hour=0, minute=0, second=0)
+    days = (last - first).days
     if days < 90:
-        return [(time := start + timedelta(day), f"{time:%d %b}") for day in range(1, days + 1, days // 6 + 1)]
-    step = next((months for months in (1, 2, 3, 6) if days <= months * 182), 12 * (days // 2200 + 1))
-    months = range(0, (last.year - first.year + 1) * 12, step)
-    times = [start.replace(first.year + month // 12, month % 12 + 1, 1) for month in months]
-    return [(time, f"{time:%b %Y}" if step < 12 else str(time.year)) for time in times if first <= time <= last]
+        times = [midnight + timedelta(days=day) for day in range(1, days + 1, days // _MOST_TICKS + 1)]
+        return [(time, f"{time:%d %b}") for time in times]
+    step = _months_between_ticks(days)
+    ticks = []
+    for months in range(0, (last.year - first.year + 1) * 12, step):
+        years, month = divmod(months, 12)
+        time = midnight.replace(first.year + years, month + 1, 1)
+        if first <= time <= last:
+            text = f"{time:%b %Y}" if step < 12 else str(time.year)
+            ticks.append((time, text))
+    return ticks
+
+
+def _months_between_ticks(days: int) -> int:
+    for months in (1, 2, 3, 6):
+        if days <= months * 182:  # the days that six steps of one month span
+            return months
+    return 12 * (days // 2200 + 1)  # and six steps of one year
 
 
 def graph(card: Entity) -> list[dict[str, Any]]:
     """Neighbours on an ellipse, clockwise from the closest. None is at the very top, where labels would collide."""
-    count, most = len(card.neighbours), max(each.shared for each in card.neighbours)
-    angles = [2 * math.pi * (at + 0.5) / (count + count % 2) for at in range(count)]
-    return [
-        {"of": each, "x": round(175 * math.sin(angle)), "y": round(-115 * math.cos(angle)), "size": each.shared / most}
-        for each, angle in zip(card.neighbours, angles, strict=True)
-    ]
+    most_shared = max(each.shared for each in card.neighbours)
+    places = 2 * math.ceil(len(card.neighbours) / 2)  # an even number, so none is at the very bottom either
+    nodes = []
+    for at, neighbour in enumerate(card.neighbours):
+        angle = 2 * math.pi * (at + 0.5) / places
+        x = round(_GRAPH_HALF_WIDTH * math.sin(angle))
+        y = round(-_GRAPH_HALF_HEIGHT * math.cos(angle))
+        nodes.append({"of": neighbour, "x": x, "y": y, "size": neighbour.shared / most_shared})
+    return nodes
 
 
 def label(text: str, width: int) -> str:
     """One line of about `width` Latin letters."""
-    line, used = " ".join(as_read(re.sub(r"`{3,}\w*", "", text)).split()), 0
+    line = " ".join(as_read(re.sub(_FENCE, "", text)).split())
+    used = 0
     for at, letter in enumerate(line):
-        used += 2 if east_asian_width(letter) in "WF" else 1
+        is_wide = east_asian_width(letter) in "WF"
+        used += 2 if is_wide else 1
         if used > width:
             return f"{line[: at - 1].rstrip()}…"
     return line

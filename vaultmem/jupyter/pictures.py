@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from vaultmem import Entity, Hit, Memory
-from vaultmem.display import row, styled
+from vaultmem.display import caveat
+from vaultmem.display.terminal import row, styled
 from vaultmem.jupyter.html import MOST_ROWS, render
 from vaultmem.jupyter.layout import label
-from vaultmem.memory.model import When, as_time
+from vaultmem.memory.moments import When, as_time
 
 
 @dataclass(repr=False)
@@ -25,17 +26,31 @@ class Picture:
 
 def timeline(results: Iterable[Hit | Memory], now: When | None = None) -> Picture:
     """When each memory held, and what replaced it. Hits in ordinary notes are left out."""
-    given = (each.memory if isinstance(each, Hit) else each for each in results)
-    memories = list({memory.id: memory for memory in given if memory}.values())
+    memories = _memories_among(results)
     if not memories:
         return Picture("There are no such memories.")
-    shown, left_out = _in_lines_of_succession(memories[:MOST_ROWS]), max(len(memories) - MOST_ROWS, 0)
-    lines = [
-        row(f"{each.date:%Y-%m-%d}", styled(label(each.text, 80)), each.reason and styled(f"({each.reason})"))
-        for each in shown
-    ]
-    text = "\n".join([*lines, f"and {left_out} more"] if left_out else lines)
-    return Picture(text, render("timeline", [(shown, as_time(now or datetime.now(), "now"))], left_out))
+    shown = _in_lines_of_succession(memories[:MOST_ROWS])
+    left_out = len(memories) - len(shown)
+    lines = [_line(memory) for memory in shown]
+    if left_out:
+        lines.append(f"and {left_out} more")
+    drawn = (shown, as_time(now or datetime.now(), "now"))
+    return Picture("\n".join(lines), render("timeline", [drawn], left_out))
+
+
+def _memories_among(results: Iterable[Hit | Memory]) -> list[Memory]:
+    """Each memory once, though it may have several hits."""
+    by_id = {}
+    for result in results:
+        memory = result.memory if isinstance(result, Hit) else result
+        if memory:
+            by_id[memory.id] = memory
+    return list(by_id.values())
+
+
+def _line(memory: Memory) -> str:
+    status = styled(f"({memory.label})") if caveat(memory) else None
+    return row(f"{memory.date:%Y-%m-%d}", styled(label(memory.text, 80)), status)
 
 
 def graph(card: Entity) -> Picture:
@@ -48,10 +63,13 @@ def graph(card: Entity) -> Picture:
 
 def _in_lines_of_succession(memories: list[Memory]) -> list[Memory]:
     """Oldest first, but each fact is followed by what replaced it."""
-    waiting = {memory.id: memory for memory in sorted(memories, key=lambda memory: (memory.date, memory.holds))}
+    oldest_first = sorted(memories, key=lambda memory: (memory.date, memory.holds))
+    waiting = {memory.id: memory for memory in oldest_first}
     ordered = []
-    for id in list(waiting):
-        while memory := waiting.pop(id, None):
+    for first in oldest_first:
+        next_id: str | None = first.id
+        while next_id in waiting:
+            memory = waiting.pop(next_id)
             ordered.append(memory)
-            id = memory.superseded_by or ""
+            next_id = memory.superseded_by
     return ordered

@@ -3,24 +3,27 @@
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import tzinfo
 from typing import Any
 
 from vaultmem.errors import VaultError, nearest, printable
 from vaultmem.memory.access import clean_scope, several
-from vaultmem.memory.model import Kind, Layer, as_date_or_time, as_time, choice, flag
+from vaultmem.memory.model import choice, flag, whole_number
+from vaultmem.memory.moments import as_date_or_time, as_time
+from vaultmem.memory.properties import SETTABLE, Holds, Property
 from vaultmem.notes.links import clean_tags, links_in
 from vaultmem.notes.properties import NewValue
 from vaultmem.text.secrets import ALLOW_MARK, find_confidential
 
 MAX_TEXT = 20_000
 MAX_PROPERTY = 2_000
-_DATES = ("valid_from", "valid_until", "expires")
-_NAMES = ("kind", "layer", "about", "tags", "source", "why", "scope", *_DATES, "pinned", "private")
+_MOST_VALUES = 100  # in a list
+_WIKILINK = r"\[\[[^\[\]]+\]\]"
+_BREAKS_A_LINK = r"[\[\]|#^\n]"
 
 
 def clean_text(text: str, name: str = "A memory", limit: int = MAX_TEXT) -> str:
+    """`text` as it is saved. `name` is what an error calls it."""
     if not isinstance(text, str):
         raise VaultError(f"{name} must be text, not {type(text).__name__}.")
     if len(text) > limit:
@@ -43,47 +46,82 @@ def _refuse_secrets(text: str) -> None:
 
 
 def clean_properties(given: Mapping[str, Any], zone: tzinfo | None) -> dict[str, NewValue]:
-    """In the order of the file. None, False and empty values come out as None, which leaves a property out."""
-    if unknown := sorted(given.keys() - set(_NAMES)):
-        raise VaultError(f"A memory has no property {unknown[0]!r} to set. {nearest(unknown[0], _NAMES)}")
-    return {name: _clean(name, given[name], zone) if given[name] else None for name in _NAMES if name in given}
+    """The properties in the order of the file. None, False and empty values become None, which leaves one out."""
+    unknown = sorted(given.keys() - SETTABLE.keys())
+    if unknown:
+        raise VaultError(f"A memory has no property {unknown[0]!r} to set. {nearest(unknown[0], SETTABLE)}")
+    return {name: _clean(row, given[name], zone) for name, row in SETTABLE.items() if name in given}
 
 
-def _clean(name: str, value: Any, zone: tzinfo | None) -> NewValue:
+def _clean(row: Property, value: Any, zone: tzinfo | None) -> NewValue:
+    name = row.name
+    if row.holds is Holds.NUMBER and type(value) is int:
+        value = str(value)  # 0 is a value too
+    if not value:
+        return None
     if isinstance(value, str):
         _refuse_secrets(value[:MAX_TEXT])  # first, since other errors quote the value
-    if name in _DATES:
-        return as_time(value, name, zone) if zone else as_date_or_time(value, name)
-    match name:
-        case "kind":
-            return choice(Kind, value)
-        case "layer":
-            return choice(Layer, value)
-        case "scope":
-            return clean_scope(value)
-        case "tags":
-            return clean_tags(_texts(name, value)) or None
-        case "about":
-            return list(dict.fromkeys(link for text in _texts(name, value) for link in _as_links(text))) or None
-        case "source" if not isinstance(value, str):
-            return _texts(name, value) or None
-        case "pinned" | "private":
+    match row.holds:
+        case Holds.TIME if zone:
+            return as_time(value, name, zone)
+        case Holds.TIME:
+            return as_date_or_time(value, name)
+        case Holds.CHOICE if row.choices:
+            return choice(row.choices, value)
+        case Holds.NUMBER:
+            return _number(name, value)
+        case Holds.FLAG:
             return flag({name: str(value)}, name) or None
+        case Holds.SCOPE:
+            return clean_scope(value)
+        case Holds.TAGS:
+            return clean_tags(_texts(name, value)) or None
+        case Holds.LINKS:
+            return _links(_texts(name, value)) or None
+        case Holds.LIST:
+            return _texts(name, value) or None
+        case Holds.SOURCE if not isinstance(value, str):
+            return _texts(name, value) or None
     return clean_text(value, name, MAX_PROPERTY)
 
 
+def _number(name: str, value: object) -> int:
+    number = whole_number(str(value).strip())
+    if number is None:
+        raise VaultError(f"{name} must be a whole number, such as 3.")
+    return number
+
+
 def _texts(name: str, value: Any) -> list[str]:
-    if isinstance(value, str) and value.startswith('["'):  # some agents send a list as its JSON
-        with suppress(ValueError):
-            value = json.loads(value)
-    texts = several(sorted(map(str, value)) if isinstance(value, set) else value)
-    if len(texts) > 100:
-        raise VaultError(f"{name} can list 100 values, and this has {len(texts)}. Give fewer.")
+    if isinstance(value, str):
+        value = _json_list(value) or value
+    elif isinstance(value, set):
+        value = sorted(map(str, value))
+    texts = several(value)
+    if len(texts) > _MOST_VALUES:
+        raise VaultError(f"{name} can list {_MOST_VALUES} values, and this has {len(texts)}. Give fewer.")
     return [clean_text(text, name, MAX_PROPERTY) for text in texts if text.strip()]
 
 
-def _as_links(name: str) -> list[str]:
-    """Names are kept as wikilinks, so that Obsidian shows a memory among a note's backlinks."""
-    if links_in(name):
-        return re.findall(r"\[\[[^\[\]]+\]\]", name) or [name]
-    return [name if re.search(r"[\[\]|#^\n]", name) else f"[[{name}]]"]
+def _json_list(text: str) -> list[Any] | None:
+    """The list of texts that some agents send as its JSON. None for other text, such as the link [[2026]]."""
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(parsed, list) and parsed and isinstance(parsed[0], str):
+        return parsed
+    return None
+
+
+def _links(names: list[str]) -> list[str]:
+    """Names as wikilinks, each once, so that Obsidian shows a memory among a note's backlinks."""
+    links: list[str] = []
+    for name in names:
+        if links_in(name):
+            links += re.findall(_WIKILINK, name) or [name]
+        elif re.search(_BREAKS_A_LINK, name):
+            links.append(name)
+        else:
+            links.append(f"[[{name}]]")
+    return list(dict.fromkeys(links))

@@ -2,41 +2,34 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta, tzinfo
+from dataclasses import dataclass, field, fields
+from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError, nearest
+from vaultmem.memory.moments import END_OF_DAY, LAST_YEAR, When, as_date_or_time, as_time, aware, moment
+from vaultmem.memory.properties import PROPERTIES, TIMES, Holds, Kind, Layer, Property
 from vaultmem.notes.properties import Properties, as_list, as_text
 from vaultmem.settings import Settings
 from vaultmem.text.dates import mentions, parse_moment
 from vaultmem.text.words import digest
 
+# The rules take these from here, with `Memory`.
+__all__ = ["LAST_YEAR", "TIMES", "Kind", "Layer", "When", "as_date_or_time", "as_time", "aware", "moment"]
+
 FOLDER = "memory"
 ARCHIVE = "memory/archive"
-TIMES = ("created", "confirmed", "valid_from", "valid_until", "expires", "said", "retired")
 ID_PATTERN = r"[\w.-]{1,64}"
-LAST_YEAR = 9000  # leaves room to add any lifespan
-HIDDEN = {"hidden": True}  # marks a field that front ends do not show
+HIDDEN = {"hidden": True}  # the metadata of a field that front ends do not show
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"
+_ID_CHARACTERS = f"{_ID_LETTERS}23456789"
+_PLAIN_NO = ("false", "no", "off", "0", "n")
+_HALF_A_YEAR = timedelta(days=183)
 
-When = datetime | date | str
 E = TypeVar("E", bound=StrEnum)
-
-
-class Kind(StrEnum):
-    WORKING = "working"
-    EPISODIC = "episodic"
-    SEMANTIC = "semantic"
-    PROCEDURAL = "procedural"
-
-
-class Layer(StrEnum):
-    SHORT = "short"
-    MEDIUM = "medium"
-    LONG = "long"
 
 
 class Status(StrEnum):
@@ -48,7 +41,16 @@ class Status(StrEnum):
     PROPOSED = "proposed"
 
 
-KINDS, LAYERS = {kind.value: kind for kind in Kind}, {layer.value: layer for layer in Layer}
+class Verdict(StrEnum):
+    """What became of a memory's conflict with another, as every front end says it."""
+
+    REPLACES = "It replaces"
+    IS_REPLACED = "It is already replaced by"
+    CONTRADICTS = "It seems to contradict"
+
+
+KINDS = {kind.value: kind for kind in Kind}
+LAYERS = {layer.value: layer for layer in Layer}
 HOLDING = (Status.CURRENT, Status.STALE, Status.DISPUTED)
 
 
@@ -99,7 +101,7 @@ class Memory(Readable):
 
     @property
     def circle(self) -> str:
-        """Repeats, merges and conflicts need equal scope and privacy."""
+        """Its privacy and scope as one key, since repeats, merges and conflicts need both to be equal."""
         return f"{self.private}/{self.scope or ''}"
 
     @property
@@ -112,95 +114,129 @@ class Memory(Readable):
 
     @property
     def is_adopted(self) -> bool:
-        """One typed by hand does not age before a dream adopts it. An id alone may be that of an old Zettel."""
-        typed = self.properties
-        return typed.get("id") == self.id and (self.is_ours or "kind" in typed or "confirmed" in typed)
+        """Whether it ages. One typed by hand does not, until a dream adopts it."""
+        if self.properties.get("id") != self.id:
+            return False
+        # An id alone may be that of an old Zettel.
+        return self.is_ours or "kind" in self.properties or "confirmed" in self.properties
 
     @property
     def is_ours(self) -> bool:
-        """Only in our own folder is a memory reworded, merged, moved or deleted unasked."""
+        """Whether it lies in our own folder. Only there is a memory reworded, merged, moved or deleted unasked."""
         return self.path.startswith(f"{FOLDER}/")
 
-
-def layer_of(properties: Properties) -> Layer | None:
-    """None for a note that is no memory."""
-    return LAYERS.get((as_text(properties.get("layer")) or "").strip().lower())
+    def verdict_on(self, other: "Memory") -> Verdict:
+        """How it stands to one of its `conflicts`."""
+        if other.superseded_by == self.id:
+            return Verdict.REPLACES
+        if self.superseded_by == other.id:
+            return Verdict.IS_REPLACED
+        return Verdict.CONTRADICTS
 
 
 def read_memory(
     path: str, properties: Properties, text: str, dated: datetime, settings: Settings, now: datetime
 ) -> Memory:
-    """`dated` is the note's date, which stands in for a missing `created`."""
-    get = properties.get
-    typed_id = as_text(get("id"))
+    """The memory in a note, with its status at `now`. The note's date, `dated`, stands in for a missing `created`."""
+    id = as_text(properties.get("id"))
+    if not id or not re.fullmatch(ID_PATTERN, id):
+        id = id_from(digest(path))
+    if dated.year > LAST_YEAR:
+        dated = dated.replace(LAST_YEAR, 1, 1)
     memory = Memory(
-        id=typed_id if typed_id and re.fullmatch(ID_PATTERN, typed_id) else id_from(digest(path)),
+        id=id,
         path=path,
         text=text,
-        kind=KINDS.get((as_text(get("kind")) or "").strip().lower(), Kind.SEMANTIC),
+        kind=KINDS.get(_word(properties, "kind"), Kind.SEMANTIC),
         layer=layer_of(properties) or Layer.LONG,
-        created=aware(dated if dated.year <= LAST_YEAR else dated.replace(LAST_YEAR, 1, 1)),
-        about=as_list(get("about") or None),
-        source=get("source") or None,
-        why=as_text(get("why")),
-        scope=scope_of(properties),
-        valid_from=moment(properties, "valid_from"),
-        valid_until=moment(properties, "valid_until"),
-        superseded_by=as_text(get("superseded_by")),
-        disputed_by=as_list(get("disputed_by") or None),
-        expires=moment(properties, "expires"),
-        confirmed=moment(properties, "confirmed"),
-        original=as_text(get("original")),
-        pinned=flag(properties, "pinned"),
-        private=flag(properties, "private"),
+        created=aware(dated),
         properties=properties,
     )
-    memory.ends = min(filter(None, (memory.valid_until, _end_of_life(memory, settings))), default=None)
+    for name in properties.keys() & _PLAIN_FIELDS.keys():
+        setattr(memory, name, _value(properties, _PLAIN_FIELDS[name]))
+    ends = [end for end in (memory.valid_until, _end_of_life(memory, settings)) if end]
+    memory.ends = min(ends, default=None)
     memory.status, memory.reason = _status(memory, settings, now)
     return memory
 
 
+# The fields that hold just what their property says. `read_memory` works out the others, and its caller the tags.
+_PLAIN_NAMES = {each.name for each in fields(Memory)} - {"id", "kind", "layer", "created", "tags"}
+_PLAIN_FIELDS = {each.name: each for each in PROPERTIES if each.name in _PLAIN_NAMES}
+
+
+def _value(properties: Properties, row: Property) -> Any:
+    """A property as its field holds it. One that was mistyped counts as missing."""
+    typed = properties.get(row.name) or None
+    if row.is_list:
+        return as_list(typed)
+    word = _word(properties, row.name)
+    match row.holds:
+        case Holds.TIME:
+            return moment(properties, row.name)
+        case Holds.FLAG:
+            return flag(properties, row.name)
+        case Holds.SCOPE:
+            return scope_of(properties)
+        case Holds.SOURCE:
+            return typed
+        case Holds.NUMBER:
+            return whole_number(word)
+        case Holds.CHOICE:
+            return next((each for each in row.choices or () if each == word), None)
+    return as_text(typed)
+
+
 def _end_of_life(memory: Memory, settings: Settings) -> datetime | None:
+    """When its lifespan runs out. None if it never does."""
     if memory.pinned:
         return None
     if memory.expires or memory.layer is Layer.LONG or not memory.is_adopted:
         return memory.expires
     if memory.layer is Layer.SHORT:
         return memory.vouched + timedelta(hours=settings.short_hours)
-    ends = max(memory.vouched, memory.date)
-    if day := _last_named_day(memory.original or memory.text, memory.said.date()):
-        ends = max(ends, datetime.combine(day, time(23, 59, 59), memory.created.tzinfo))
-    return ends + timedelta(days=settings.medium_days)
+    start = max(memory.vouched, memory.date)
+    named_day = _last_named_day(memory.original or memory.text, memory.said.date())
+    if named_day:
+        start = max(start, datetime.combine(named_day, END_OF_DAY, memory.created.tzinfo))
+    return start + timedelta(days=settings.medium_days)
 
 
 @lru_cache(16384)
 def _last_named_day(text: str, said: date) -> date | None:
     """The last day that a text is about, if that is still to come."""
-    ahead = [mention.last for mention in mentions(text, said, ahead=True) if mention.last.year <= LAST_YEAR]
-    if not ahead or (last := max(ahead)) < said:
+    last = _last_mentioned_day(text, said, ahead=True)
+    if not last or last < said:
         return None
     # "In July" may be last July or next. A near date is taken as ahead, and a far one only in a plan.
-    if last - said < timedelta(days=183):
+    if last - said < _HALF_A_YEAR:
         return last
     from vaultmem.text.plans import plan_ends
 
     if plan_ends(text, said):
         return last
-    return max((each.last for each in mentions(text, said) if each.last.year <= LAST_YEAR), default=None)
+    return _last_mentioned_day(text, said, ahead=False)
+
+
+def _last_mentioned_day(text: str, said: date, *, ahead: bool) -> date | None:
+    days = [mention.last for mention in mentions(text, said, ahead=ahead)]
+    return max((day for day in days if day.year <= LAST_YEAR), default=None)
 
 
 def _status(memory: Memory, settings: Settings, now: datetime) -> tuple[Status, str | None]:
     vouched = memory.vouched
     if flag(memory.properties, "proposed"):
         return Status.PROPOSED, "waiting in review"
-    if memory.superseded_by and not (memory.valid_until and memory.valid_until > now):
-        return Status.SUPERSEDED, f"superseded on {memory.valid_until:%Y-%m-%d}" if memory.valid_until else "superseded"
+    if memory.superseded_by and not memory.valid_until:
+        return Status.SUPERSEDED, "superseded"
+    if memory.superseded_by and memory.valid_until and memory.valid_until <= now:
+        return Status.SUPERSEDED, f"superseded on {memory.valid_until:%Y-%m-%d}"
     if memory.ends and memory.ends <= now:
         return Status.EXPIRED, f"expired on {memory.ends:%Y-%m-%d}"
     if memory.disputed_by:
         return Status.DISPUTED, "disputed by a newer memory"
-    if marked := as_text(memory.properties.get("stale")):
-        return Status.STALE, marked
+    if doubt := as_text(memory.properties.get("stale")):
+        return Status.STALE, doubt
     if memory.layer is Layer.LONG and memory.is_adopted and now - vouched > timedelta(days=settings.stale_days):
         return Status.STALE, f"unconfirmed since {vouched:%Y-%m}"
     return Status.CURRENT, None
@@ -210,61 +246,50 @@ def longer(*layers: Layer) -> Layer:
     return max(layers, key=list(Layer).index)
 
 
+def layer_of(properties: Properties) -> Layer | None:
+    """None for a note that is no memory."""
+    return LAYERS.get(_word(properties, "layer"))
+
+
 def flag(properties: Properties, key: str) -> bool:
-    """Anything but a plain no counts as set, so that a typo keeps a note private."""
-    return (as_text(properties.get(key)) or "no").strip().lower() not in ("false", "no", "off", "0", "n")
+    """Whether a flag is set. Anything but a plain no counts, so that a typo keeps a note private."""
+    typed = as_text(properties.get(key)) or "no"
+    return typed.strip().lower() not in _PLAIN_NO
 
 
 def scope_of(properties: Properties) -> str | None:
-    if not (typed := as_text(properties.get("scope"))):
+    typed = as_text(properties.get("scope"))
+    if not typed:
         return None
-    return "/".join(filter(None, map(str.strip, unicodedata.normalize("NFC", typed).split("/")))) or None
+    parts = [part.strip() for part in unicodedata.normalize("NFC", typed).split("/")]
+    return "/".join(part for part in parts if part) or None
 
 
-def moment(properties: Properties, key: str) -> datetime | None:
-    typed = as_text(properties.get(key))
-    parsed = parse_moment(typed) if typed else None
-    return aware(parsed) if parsed and parsed.year <= LAST_YEAR else None
+def whole_number(typed: str) -> int | None:
+    """None for anything but up to eight digits."""
+    if typed.isdecimal() and len(typed) <= 8:
+        return int(typed)
+    return None
+
+
+def _word(properties: Properties, key: str) -> str:
+    """A property's text in lower case, or "" if it has none."""
+    return (as_text(properties.get(key)) or "").strip().lower()
 
 
 def as_typed(memory: Memory, when: datetime) -> datetime | date:
     """One of a memory's times, to be written elsewhere. One typed with no zone must not gain this machine's."""
-    for typed in (parse_moment(as_text(memory.properties.get(key)) or "") for key in (*TIMES, "date")):
-        if typed and aware(typed) == when:
-            return typed if typed.tzinfo or typed.time() != time() else typed.date()
+    for key in (*TIMES, "date"):
+        typed = parse_moment(as_text(memory.properties.get(key)) or "")
+        if not typed or aware(typed) != when:
+            continue
+        is_bare_day = not typed.tzinfo and typed.time() == time()
+        return typed.date() if is_bare_day else typed
     return when.date()
 
 
-def aware(when: datetime) -> datetime:
-    """A time with no zone is local. Years that not every system can place are taken as UTC."""
-    if when.tzinfo:
-        return when
-    return when.astimezone() if 1970 < when.year < 3000 else datetime.fromisoformat(f"{when.isoformat()}+00:00")
-
-
-def as_date_or_time(value: When, name: str) -> datetime | date:
-    """An argument as given: a whole day, or a moment with its zone."""
-    if isinstance(value, str):
-        parsed = parse_moment(value)
-        if not parsed:
-            raise VaultError(
-                f"{name} {value[:60]!r} is not a date, or can be read in two ways. Write it as 2026-03-14."
-            )
-        value = parsed if ":" in value or parsed.time() != time() else parsed.date()
-    if not isinstance(value, date) or value.year > LAST_YEAR:
-        raise VaultError(f"{name} must be a date, such as 2026-03-14.")
-    return aware(value).replace(microsecond=0) if isinstance(value, datetime) else value
-
-
-def as_time(value: When, name: str, zone: tzinfo | None = None, *, day_ends: bool = False) -> datetime:
-    """A bare day begins, or ends, in `zone` and else in this machine's."""
-    given = as_date_or_time(value, name)
-    if isinstance(given, datetime):
-        return given
-    return aware(datetime.combine(given, time(23, 59, 59) if day_ends else time(), zone))
-
-
 def choice(options: type[E], typed: str) -> E:
+    """The option of that name, in any letter case."""
     try:
         return options(str(typed).strip().lower())
     except ValueError:
@@ -274,6 +299,9 @@ def choice(options: type[E], typed: str) -> E:
 
 def id_from(number: int) -> str:
     """Eight characters. The first is a letter, so that no YAML reader sees a number."""
-    letters = "abcdefghjkmnpqrstuvwxyz"
-    number, first = divmod(number, len(letters))
-    return letters[first] + "".join(f"{letters}23456789"[number // 31**place % 31] for place in range(7))
+    number, place = divmod(number, len(_ID_LETTERS))
+    id = _ID_LETTERS[place]
+    for _ in range(7):
+        number, place = divmod(number, len(_ID_CHARACTERS))
+        id += _ID_CHARACTERS[place]
+    return id

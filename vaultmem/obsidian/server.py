@@ -13,17 +13,20 @@ from collections.abc import Callable
 from logging.handlers import BufferingHandler
 from typing import Any
 
-from vaultmem import Hit, Memory, Report, Vault, VaultError
+from vaultmem import Finding, Hit, Memory, Report, Vault, VaultError
+from vaultmem.display import sides
 from vaultmem.errors import printable
-from vaultmem.memory import copies
-from vaultmem.memory.reach import audience_at
-from vaultmem.notes.links import as_read, file_title, name_of
-from vaultmem.notes.note import Note
-from vaultmem.notes.paths import inside
-from vaultmem.notes.sources import link_to
+from vaultmem.memory.questions import lead_in
+from vaultmem.notes.links import as_read
+from vaultmem.recall.citing import cite_draft, memory_at
 from vaultmem.results import as_data, highlighted
+from vaultmem.setup.state import why_paused
 
 MOST_FINDINGS = 50
+_LIST_MARKER = r"(?m)^[ \t]*[-*+] (?:\[.\] )?"  # with a task's box
+# Counted in pieces: a first match that lies further in would be out of sight, so only a lead-up to it is shown.
+_IN_SIGHT = 60
+_LEAD_UP = 30
 
 
 class Question(Exception):
@@ -32,7 +35,8 @@ class Question(Exception):
 
 def serve(folder: str) -> None:
     """Runs until standard input is closed, so it never outlives Obsidian."""
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "w")  # noqa: SIM115
+    requests = open(os.dup(0), "rb")  # noqa: SIM115
+    replies = open(os.dup(1), "w")  # noqa: SIM115
     # Git and libraries must neither read a request nor write into a reply.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -49,7 +53,8 @@ def serve(folder: str) -> None:
 def _answer(vault: Vault, line: bytes) -> dict[str, object]:
     try:
         request = json.loads(line)
-        return {"result": as_data(VERBS[request["verb"]](vault, **request["arguments"]))}
+        verb = VERBS[request["verb"]]
+        return {"result": as_data(verb(vault, **request["arguments"]))}
     except Question as question:
         return {"question": str(question)}
     except VaultError as error:
@@ -60,39 +65,40 @@ def _answer(vault: Vault, line: bytes) -> dict[str, object]:
 
 
 def suggest(vault: Vault, text: str, path: str, k: int) -> list[dict[str, object]]:
-    return [_shown(hit) for hit in vault.suggest(text, k, path=path)] if text.strip() else []
+    if not text.strip():
+        return []
+    return [_shown_hit(hit) for hit in vault.suggest(text, k, path=path)]
 
 
 def recall(vault: Vault, query: str) -> list[dict[str, object]]:
-    return [_shown(hit) for hit in vault.recall(query)] if query.strip() else []
+    if not query.strip():
+        return []
+    return [_shown_hit(hit) for hit in vault.recall(query)]
 
 
 def remember(vault: Vault, text: str, path: str, draft: str | None = None) -> Memory:
-    """`draft` is the note as the editor has it, which may not be saved yet."""
-    inside(vault.path, path)
-    with vault.store.lock:
-        snapshot = vault.store.refresh()
-        saved = audience_at(vault.store, path, vault.viewer)
-        audience = saved.within(vault.store.describer.audience(Note(path, (draft or "").encode(errors="replace"))))
-        has_namesake = len(snapshot.notes_with(f"name={name_of(file_title(path))}")) > 1
-    source = path if has_namesake and "/" not in path else link_to(path)
-    handle = vault.scoped(audience.scope) if audience.scope and audience.scope != saved.scope else vault
-    return handle.remember(text, source=source, private=audience.private)
+    """Save words from a note. `draft` is the note as the editor has it, which may not be saved yet."""
+    citation = cite_draft(vault.store, vault.viewer, path, draft or "")
+    if citation.scope:
+        vault = vault.scoped(citation.scope)
+    return vault.remember(text, source=citation.source, private=citation.private)
 
 
 def explain(vault: Vault, path: str) -> dict[str, object] | None:
     """Why the memory in a file is kept; None for an ordinary note."""
-    vault.store.refresh()
-    if any(copy.memory.path == path for copy in copies.waiting(vault.store)):
-        raise VaultError("This is a copy with the same id or words as another memory. Settle it in Review memories.")
-    for memory in vault.store.find(f"path={path}"):
-        return {**as_data(vault.why(memory.id)), "private": memory.private}
-    return None
+    memory = memory_at(vault.store, path)
+    if not memory:
+        return None
+    return {**as_data(vault.why(memory.id)), "private": memory.private}
 
 
 def review(vault: Vault) -> dict[str, object]:
     findings = vault.review()
-    return {"findings": findings[:MOST_FINDINGS], "count": len(findings), "paused": vault.store.is_paused}
+    return {
+        "findings": [_shown_finding(finding) for finding in findings[:MOST_FINDINGS]],
+        "count": len(findings),
+        "paused": bool(why_paused(vault.store)),
+    }
 
 
 def forget(vault: Vault, id: str, yes: bool = False) -> Report:
@@ -109,20 +115,32 @@ def sync(vault: Vault, yes: bool = False) -> Report:
     return vault.sync(ask=ask)
 
 
-def _shown(hit: Hit) -> dict[str, object]:
+def _shown_hit(hit: Hit) -> dict[str, object]:
     """A hit with its words in `pieces`, which start close enough to the first match for it to be seen."""
-    text = re.sub(r"(?m)^[ \t]*[-*+] (?:\[.\] )?", "• ", printable(as_read(hit.text)))
+    text = re.sub(_LIST_MARKER, "• ", printable(as_read(hit.text)))
     pieces = highlighted(" ".join(text.split()), hit.terms)
-    first = next((at for at, (_, matches) in enumerate(pieces) if matches), 0)
-    if first > 60:
-        pieces = [("…", False), *pieces[first - 30 :]]
+    first_match = next((at for at, (_, is_searched) in enumerate(pieces) if is_searched), 0)
+    if first_match > _IN_SIGHT:
+        pieces = [("…", False), *pieces[first_match - _LEAD_UP :]]
     return {**as_data(hit), "pieces": pieces}
 
 
+def _shown_finding(finding: Finding) -> dict[str, object]:
+    """A finding with what each of its memories is called, and the word before its choices."""
+    return {**as_data(finding), "sides": [side for side, _ in sides(finding)], "lead_in": lead_in(finding)}
+
+
 VERBS: dict[str, Callable[..., Any]] = {
-    verb.__name__: verb
-    for verb in (
-        *(suggest, recall, remember, explain, review, forget, sync),
-        *(Vault.confirm, Vault.resolve, Vault.dream, Vault.pause, Vault.resume),
-    )
+    "suggest": suggest,
+    "recall": recall,
+    "remember": remember,
+    "explain": explain,
+    "review": review,
+    "forget": forget,
+    "sync": sync,
+    "confirm": Vault.confirm,
+    "resolve": Vault.resolve,
+    "dream": Vault.dream,
+    "pause": Vault.pause,
+    "resume": Vault.resume,
 }

@@ -12,9 +12,10 @@ const { isAbsolute, join } = require("path");
  * @typedef {{text: string, path: string, line: number, status: string, label: string, reason: string | null}} Passage
  * @typedef {Passage & {id: string | null, title: string, heading: string, date: string,
  *   pieces: [string, boolean][]}} Hit
- * @typedef {Passage & {id: string, created: string, valid_from: string | null, conflicts: Memory[],
- *   superseded_by: string | null, private: boolean}} Memory
- * @typedef {{id: string, kind: string, reason: string, choices: string[], memories: Memory[]}} Finding
+ * @typedef {Passage & {id: string, created: string, valid_from: string | null, private: boolean,
+ *   conflicts: {text: string, verdict: string}[]}} Memory
+ * @typedef {{id: string, kind: string, reason: string, lead_in: string, choices: string[], memories: Memory[],
+ *   sides: string[]}} Finding
  * @typedef {{findings: Finding[], count: number, paused: boolean}} Review
  * @typedef {{changes: {action: string}[], notices: string[]}} Report
  * @typedef {{id: string, status: string, label: string, why: string | null, layer: string,
@@ -31,9 +32,19 @@ const PAGE = 3000; // characters around the cursor that related notes are found 
 const HOW_TO_CONNECT =
   "Run “vaultmem connect obsidian” in a terminal, in this vault's folder, or name the Python that has vaultmem in " +
   "this plugin's settings. A Snap or Flatpak Obsidian may not be allowed to start it.";
-const SIDES = ["newer", "older", "first", "last", "both"]; // choices that answer "keep which?"
 
 // The process
+
+/** The reply in a line, or null: a wrapper script may greet before it starts Python.
+ * @param {string} line @returns {Reply | null} */
+function replyIn(line) {
+  try {
+    const parsed = JSON.parse(line);
+    return Array.isArray(parsed?.warnings) ? parsed : null;
+  } catch {
+    return null;
+  }
+}
 
 /** One child process, which answers in order. It is started by the first request after it has died. */
 class Server {
@@ -53,8 +64,8 @@ class Server {
   async send(verb, args) {
     const python = this.child ? "" : await this.findPython();
     if (this.isClosed) throw new Error("The vaultmem plugin is switched off.");
-    const child = (this.child ??= this.start(python));
-    child.stdin.write(JSON.stringify({ verb, arguments: args }) + "\n");
+    this.child ??= this.start(python);
+    this.child.stdin.write(JSON.stringify({ verb, arguments: args }) + "\n");
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
@@ -71,16 +82,21 @@ class Server {
     // With -P and another working folder, no file of the vault can be imported or run.
     const child = spawn(python, ["-P", "-m", "vaultmem.obsidian", this.folder], { cwd: homedir(), windowsHide: true });
     /** @type {Server["waiting"]} */
-    const waiting = (this.waiting = []);
+    const waiting = []; // this child's own, since one that was stopped may still answer
+    this.waiting = waiting;
     let unread = "";
     let errors = "";
     child.stdout.setEncoding("utf8").on("data", (chunk) => {
       const lines = (unread + chunk).split("\n");
       unread = lines.pop() ?? "";
-      // A wrapper script may greet before it starts Python.
-      for (const line of lines) if (line.startsWith("{")) waiting.shift()?.resolve(JSON.parse(line));
+      for (const line of lines) {
+        const reply = replyIn(line);
+        if (reply) waiting.shift()?.resolve(reply);
+      }
     });
-    child.stderr.setEncoding("utf8").on("data", (chunk) => (errors = (errors + chunk).slice(-2000)));
+    child.stderr.setEncoding("utf8").on("data", (chunk) => {
+      errors = (errors + chunk).slice(-2000);
+    });
     /** @param {string} message */
     const fail = (message) => {
       if (this.child === child) this.child = null;
@@ -102,15 +118,24 @@ class Server {
   }
 }
 
-/** Never from the vault, where a clone or a sync could have put any path. @param {obsidian.App} app */
-async function findPython(app) {
-  let python = app.loadLocalStorage(PYTHON_KEY);
+/** The Python that `vaultmem connect` named, or null. @returns {Promise<string | null>} */
+async function connectedPython() {
   for (const folder of [process.env.XDG_CONFIG_HOME, join(homedir(), ".config")]) {
-    if (python || !folder) continue;
-    python = await readFile(join(folder, "vaultmem", "obsidian.json"), "utf8")
-      .then((text) => JSON.parse(text).python)
-      .catch(() => null);
+    if (!folder) continue;
+    try {
+      const { python } = JSON.parse(await readFile(join(folder, "vaultmem", "obsidian.json"), "utf8"));
+      if (python) return python;
+    } catch {
+      // The next folder may have it.
+    }
   }
+  return null;
+}
+
+/** The Python to start. Never from the vault, where a clone or a sync could have put any path.
+ * @param {obsidian.App} app */
+async function findPython(app) {
+  const python = app.loadLocalStorage(PYTHON_KEY) || (await connectedPython());
   if (!python) throw new Error(`vaultmem was not found on this machine. ${HOW_TO_CONNECT}`);
   if (!isAbsolute(python)) throw new Error(`“${python}” is not a full path. Mend it in this plugin's settings.`);
   return python;
@@ -146,9 +171,13 @@ function caveat({ status, label }) {
 /** @param {HTMLElement} parent @param {Hit} hit @param {string} detail */
 function addHit(parent, hit, detail) {
   const heading = hit.heading && hit.heading !== hit.title ? ` › ${hit.heading}` : "";
-  const head = addHead(parent, (hit.title || "Memory") + heading, hit.status === "current" ? undefined : hit.status);
+  const status = hit.status === "current" ? undefined : hit.status;
+  const head = addHead(parent, (hit.title || "Memory") + heading, status);
   const words = parent.createDiv("vaultmem-words");
-  for (const [text, matches] of hit.pieces) matches ? words.createEl("mark", { text }) : words.appendText(text);
+  for (const [text, isSearched] of hit.pieces) {
+    if (isSearched) words.createEl("mark", { text });
+    else words.appendText(text);
+  }
   parent.createDiv({ cls: "vaultmem-detail", text: dotted(day(hit.date), caveat(hit), detail) });
   return head;
 }
@@ -166,25 +195,25 @@ function addButton(parent, label, action) {
 
 /** @param {string} verb @param {Report} report */
 function summary(verb, { changes, notices }) {
-  const actions = changes.map((change) => change.action);
-  const counts = [...new Set(actions)].map((action) => `${action} ${actions.filter((a) => a === action).length}`);
-  return [`${verb}: ${counts.join(", ") || "no changes"}.`, ...notices].join("\n");
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const { action } of changes) counts.set(action, (counts.get(action) ?? 0) + 1);
+  const counted = [...counts].map(([action, count]) => `${action} ${count}`);
+  return [`${verb}: ${counted.join(", ") || "no changes"}.`, ...notices].join("\n");
 }
 
 /** @param {Memory} memory */
 function savedMessage(memory) {
-  const clashes = memory.conflicts.map((other) => {
-    if (other.superseded_by === memory.id) return `It replaces “${other.text}”`;
-    return `It ${memory.superseded_by === other.id ? "is already replaced by" : "seems to contradict"} “${other.text}”`;
-  });
-  return [memory.private ? "Remembered, in private." : "Remembered.", ...clashes].join("\n");
+  const saved = memory.private ? "Remembered, in private." : "Remembered.";
+  const verdicts = memory.conflicts.map((other) => `${other.verdict} “${other.text}”`);
+  return [saved, ...verdicts].join("\n");
 }
 
 // Panes
 
 /** A side pane that shows the newest answer, or what went wrong. */
 class Pane extends obsidian.ItemView {
-  turn = 0;
+  latestRequest = 0;
   shown = "";
 
   /** @param {obsidian.WorkspaceLeaf} leaf @param {VaultmemPlugin} plugin */
@@ -203,15 +232,17 @@ class Pane extends obsidian.ItemView {
 
   /** @template T @param {Promise<T>} answer @param {(data: T) => void} draw */
   async show(answer, draw) {
-    const turn = ++this.turn;
+    this.latestRequest += 1;
+    const request = this.latestRequest;
     this.contentEl.addClass("vaultmem-pane");
     if (!this.shown) this.contentEl.setText("Reading the vault…");
     const outcome = await answer.then(
       (data) => ({ data }),
       (error) => ({ problem: messageOf(error) }),
     );
+    if (request !== this.latestRequest) return;
     // Drawing the same again would lose the focus, and a click that is under way.
-    if (turn !== this.turn || JSON.stringify(outcome) === this.shown) return;
+    if (JSON.stringify(outcome) === this.shown) return;
     this.shown = JSON.stringify(outcome);
     this.contentEl.empty();
     if ("data" in outcome) return draw(outcome.data);
@@ -223,7 +254,9 @@ class Pane extends obsidian.ItemView {
   addOpener(parent, passage) {
     const row = parent.createDiv({ cls: "vaultmem-hit", attr: { tabindex: 0, role: "link" } });
     row.addEventListener("click", (event) => this.plugin.open(passage, event));
-    row.addEventListener("keydown", (event) => event.key === "Enter" && this.plugin.open(passage, event));
+    row.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") this.plugin.open(passage, event);
+    });
     return row;
   }
 
@@ -266,7 +299,8 @@ class RelatedPane extends Pane {
     if (!view?.file) return null;
     const { editor, file } = view;
     const whole = editor.getValue();
-    const start = Math.max(0, Math.min(editor.posToOffset(editor.getCursor()) - PAGE / 2, whole.length - PAGE));
+    const cursor = editor.posToOffset(editor.getCursor());
+    const start = Math.max(0, Math.min(cursor - PAGE / 2, whole.length - PAGE));
     // The process leaves out what the page links to, and only we know what the rest of a long note links to.
     const linked = whole.length > PAGE ? Object.keys(this.app.metadataCache.resolvedLinks[file.path] ?? {}) : [];
     const k = MOST_RELATED + Math.min(linked.length, 2 * MOST_RELATED);
@@ -283,7 +317,9 @@ class RelatedPane extends Pane {
     const head = addHit(this.addOpener(this.contentEl, hit), hit, hit.reason ?? "");
     const button = new obsidian.ExtraButtonComponent(head).setIcon("link").setTooltip("Insert link");
     button.onClick(() => this.plugin.insertLink(hit));
-    for (const type of ["click", "keydown"]) button.extraSettingsEl.addEventListener(type, (e) => e.stopPropagation());
+    for (const type of ["click", "keydown"]) {
+      button.extraSettingsEl.addEventListener(type, (event) => event.stopPropagation()); // or the row would open it
+    }
   }
 
   /** @param {Why} why */
@@ -343,14 +379,13 @@ class ReviewPane extends Pane {
   }
 
   /** @param {Finding} finding */
-  drawFinding({ id, kind, reason, memories, choices }) {
+  drawFinding({ id, kind, reason, memories, sides, lead_in, choices }) {
     const card = this.contentEl.createDiv("vaultmem-card");
     addHead(card, capitalised(kind));
     card.createDiv({ cls: "vaultmem-text", text: reason });
-    const labels = memories.length === 2 ? ["Older", "Newer"] : [];
-    memories.forEach((memory, at) => this.addMemory(card, memory, labels[at]));
+    memories.forEach((memory, at) => this.addMemory(card, memory, capitalised(sides[at])));
     const buttons = card.createDiv("vaultmem-buttons");
-    if (choices.every((choice) => SIDES.includes(choice))) buttons.createSpan({ text: "Keep" });
+    if (lead_in) buttons.createSpan({ text: lead_in });
     for (const choice of choices) {
       addButton(buttons, capitalised(choice), () => this.plugin.change("resolve", { finding_id: id, choice }));
     }
@@ -509,7 +544,11 @@ class VaultmemPlugin extends obsidian.Plugin {
     this.registerEvent(workspace.on("editor-change", followSoon));
     this.registerEvent(workspace.on("file-open", followSoon));
     // Agents and git write memories too. Any other edit counts at the next tick, in case it was a memory's source.
-    this.registerEvent(metadataCache.on("changed", (_file, _text, cache) => cache.frontmatter?.layer && refreshSoon()));
+    this.registerEvent(
+      metadataCache.on("changed", (_file, _text, cache) => {
+        if (cache.frontmatter?.layer) refreshSoon();
+      }),
+    );
     this.registerEvent(vault.on("delete", refreshSoon));
     this.registerInterval(window.setInterval(refreshSoon, 5 * 60_000));
     this.registerEvent(
@@ -523,9 +562,11 @@ class VaultmemPlugin extends obsidian.Plugin {
     );
   }
 
-  /** @param {string} type */
-  views(type) {
-    return this.app.workspace.getLeavesOfType(type).map((leaf) => leaf.view);
+  /** The open views of a type. One that Obsidian has not loaded yet is of another class, and is left out.
+   * @template V @param {string} type @param {new (...args: any[]) => V} viewClass @returns {V[]} */
+  views(type, viewClass) {
+    const views = this.app.workspace.getLeavesOfType(type).map((leaf) => leaf.view);
+    return /** @type {V[]} */ (views.filter((view) => view instanceof viewClass));
   }
 
   /** @param {string} type */
@@ -540,13 +581,13 @@ class VaultmemPlugin extends obsidian.Plugin {
   }
 
   follow() {
-    return Promise.all(this.views(RELATED).map((view) => view instanceof RelatedPane && view.follow()));
+    return Promise.all(this.views(RELATED, RelatedPane).map((pane) => pane.follow()));
   }
 
   async refresh() {
     const followed = this.follow();
     const review = this.review();
-    const listed = this.views(REVIEW).map((view) => view instanceof ReviewPane && view.list(review));
+    const listed = this.views(REVIEW, ReviewPane).map((pane) => pane.list(review));
     await Promise.allSettled([followed, review, ...listed]);
   }
 
@@ -568,7 +609,7 @@ class VaultmemPlugin extends obsidian.Plugin {
   async change(verb, args, message) {
     try {
       // Obsidian saves a moment after typing stops, and the process reads only what is saved.
-      await Promise.all(this.views("markdown").map((view) => view instanceof obsidian.MarkdownView && view.save()));
+      await Promise.all(this.views("markdown", obsidian.MarkdownView).map((view) => view.save()));
       let reply = await this.server.send(verb, args);
       if (reply.question) {
         if (!(await agreed(this.app, verb, reply.question))) return;

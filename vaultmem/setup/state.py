@@ -1,0 +1,15 @@
+"""What a front end may ask about a vault without the cost of `status`, which reads every memory."""
+
+from datetime import datetime
+
+from vaultmem.store.store import Store
+
+
+def why_paused(store: Store) -> str | None:
+    """Why memory is off, with the fix. None while it is on."""
+    return store.why_paused if store.is_paused else None
+
+
+def now(store: Store) -> datetime:
+    """The time by the vault's clock, which may be fixed."""
+    return store.clock()
