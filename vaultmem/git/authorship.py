@@ -14,7 +14,7 @@ from typing import NamedTuple
 from vaultmem.errors import VaultError
 from vaultmem.git.carrying import Overlap, carry, is_same
 from vaultmem.git.diffs import changed_files
-from vaultmem.git.message import PREFIX, Step, compose, steps_in, verbs_in
+from vaultmem.git.message import PREFIX, Step, compose, is_ours, steps_in, verbs_in
 from vaultmem.git.runner import Git
 from vaultmem.git.steps import SavedStep, State, Steps
 from vaultmem.git.trees import files_at
@@ -22,6 +22,7 @@ from vaultmem.git.writer import MOST_READ_BYTES
 from vaultmem.notes.files import FileWrite
 
 _MOST_COMMITS = 500
+_SHORTEST_NAME = 7
 
 
 class Proof(Enum):
@@ -65,7 +66,13 @@ class OurStep:
 
     @property
     def names(self) -> set[str]:
-        return {name for name in (self.id, self.original, self.saved and self.saved.id) if name}
+        """Every id by which an undo may name it."""
+        names = {self.id}
+        if self.original:
+            names.add(self.original)
+        if self.saved:
+            names.add(self.saved.id)
+        return names
 
     @property
     def verbs(self) -> list[str]:
@@ -87,7 +94,7 @@ class Authorship:
 
     def newest_first(self) -> Iterator[OurStep]:
         """Also those that wait, and those that the user has swept or squashed into a commit of their own."""
-        yield from (_as_ours(step) for step in reversed(self._saved) if step.state is State.WAITING)
+        yield from self._waiting()
         loose = list(self._loose)
         for step in self._in_history:
             while loose and self._is_newer(loose[0], step):
@@ -100,15 +107,16 @@ class Authorship:
         git = self._git
         id = git.text("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}", check=False)
         if not id:
-            return [_as_ours(step) for step in self._saved if len(name) >= 7 and step.id.startswith(name)]
-        if known := [step for step in (*self._in_history, *self._loose) if id in (step.id, step.original)]:
-            return known[:1]
-        if ours := self._ours_among([commit for commit in self._log("--no-walk", id) if commit.id == id]):
+            return [_as_ours(step) for step in self._saved if len(name) >= _SHORTEST_NAME and step.id.startswith(name)]
+        for step in (*self._in_history, *self._loose):
+            if id in (step.id, step.original):
+                return [step]
+        ours = self._ours_among([commit for commit in self._log("--no-walk", id) if commit.id == id])
+        if ours:
             return ours
-        waiting = [_as_ours(step) for step in reversed(self._saved) if step.state is State.WAITING]
         linked = [step for step in self._in_history if step.saved]
         changed = {change.path for change in changed_files(git, [id], renames="--no-renames")[id]}
-        return [step for step in (*waiting, *linked, *self._loose) if self._came_with(step, id, changed)]
+        return [step for step in (*self._waiting(), *linked, *self._loose) if self._came_with(step, id, changed)]
 
     def knows(self, name: str) -> bool:
         is_saved = any(step.id == name for step in self._saved)
@@ -116,10 +124,13 @@ class Authorship:
 
     def precedes_erasure(self, step: OurStep) -> bool:
         """Whether it was made without the last erasure, if perhaps later and on another device."""
-        erasure = next((each for each in self._in_history if "erase" in each.verbs), None)
-        return bool(erasure and step.is_in_history and not self._git.is_ancestor(erasure.id, step.id))
+        erasures = [each for each in self._in_history if "erase" in each.verbs]
+        if not erasures or not step.is_in_history:
+            return False
+        return not self._git.is_ancestor(erasures[0].id, step.id)
 
     def changes(self, step: OurStep) -> list[FileWrite]:
+        """What the step wrote, as it was first made."""
         if step.saved:
             return [step.saved.change(path) for path in step.saved.paths]
         commit = step.original or step.id
@@ -130,7 +141,8 @@ class Authorship:
         for file in files:
             entries = (file.before, file.after)
             if all(entry.blob in blobs for entry in entries if entry):
-                before, after = (blobs[entry.blob] if entry else None for entry in entries)
+                before = blobs[file.before.blob] if file.before else None
+                after = blobs[file.after.blob] if file.after else None
                 changes.append(FileWrite(file.path, before, after))
             elif step.proof is Proof.RECORDED:
                 raise VaultError(f"{file.path} is too large to be read, so nothing is undone. Use `git revert`.")
@@ -139,11 +151,16 @@ class Authorship:
     def was_made_here(self, step: OurStep) -> bool:
         """Whether a step without a commit was last seen on the branch as it is now."""
         saved = step.saved
-        if not saved or saved.state is State.WAITING:
-            return bool(saved)
+        if not saved:
+            return False
+        if saved.state is State.WAITING:
+            return True
         if saved.branch != self._git.branch:
             return False
         return saved.state is State.ASIDE or self._git.is_ancestor(saved.head or "HEAD", "HEAD")
+
+    def _waiting(self) -> list[OurStep]:
+        return [_as_ours(step) for step in reversed(self._saved) if step.state is State.WAITING]
 
     @cached_property
     def _in_history(self) -> list[OurStep]:
@@ -167,26 +184,31 @@ class Authorship:
         return sorted(loose, key=lambda step: step.time, reverse=True)
 
     def _ours_among(self, commits: list[_Logged]) -> list[OurStep]:
+        """The steps of those commits that we made, out of some that have our kind of message."""
+        if not commits:
+            return []
         seen = defaultdict(list)  # every version of each commit that HEAD has been at, newest first
-        for entry in self._log("-g", f"-{_MOST_COMMITS * 4}", "HEAD") if commits else ():
+        for entry in self._log("-g", f"-{_MOST_COMMITS * 4}", "HEAD"):
             seen[entry.identity].append(entry)
         whole = {step.commit: step for step in self._saved if step.state is State.SWEPT}
         taken = {commit.id for commit in commits}
         found = []
         for commit in commits:
             versions = seen[commit.identity]
-            made = [each.id for each in versions if each.was_made_by_us]
-            original = commit.id if commit.id in made else next((id for id in made if id not in taken), None)
+            original = _as_we_made_it(commit, versions, taken)
             step = OurStep(commit.id, commit.message, commit.written, Proof.RECORDED, original)
             if original:
                 taken.add(original)
                 found.append(replace(step, saved=whole.get(original)))
                 continue
             first = versions[-1] if versions else commit
-            if not first.was_made_by_user or "erase" in step.verbs:
-                proof = Proof.UNTOUCHED if first.written == first.committed else Proof.REWRITTEN
-                is_twin = first.id != commit.id and first.id in taken  # another step of the same second
-                found.append(replace(step, proof=proof, original=None if is_twin else first.id))
+            if first.was_made_by_user and "erase" not in step.verbs:
+                continue
+            step.proof = Proof.UNTOUCHED if first.written == first.committed else Proof.REWRITTEN
+            is_another_step = first.id != commit.id and first.id in taken  # with the same message and second
+            if not is_another_step:
+                step.original = first.id
+            found.append(step)
         return found
 
     def _is_newer(self, loose: OurStep, step: OurStep) -> bool:
@@ -206,19 +228,33 @@ class Authorship:
         return False
 
     def _holds(self, commit: str, change: FileWrite) -> bool:
-        blobs = [entry.blob for entry in files_at(self._git, commit, [change.path]).values()]
-        data = next((data for _, data in self._git.each_blob(blobs, MOST_READ_BYTES)), None)
+        """Whether the commit's version of a file has this edit."""
+        entry = files_at(self._git, commit, [change.path]).get(change.path)
+        found = self._git.objects.read(entry.blob, MOST_READ_BYTES) if entry else None
+        data = found.data if found else None
         try:
             return is_same(carry(*change, data), data)
         except Overlap:
             return False
 
     def _log(self, *arguments: str) -> list[_Logged]:
+        """The commits that have our kind of message."""
         form = "--format=%H%n%at%n%ct%n%gs%n%B"
         output = self._git.run("log", "-z", form, f"--grep=^{PREFIX}", *arguments, "--", check=False)
-        fields = (entry.split("\n", 4) for entry in output.decode(errors="replace").split("\0") if entry)
-        commits = (_Logged(id, int(at or 0), int(ct or 0), how, message) for id, at, ct, how, message in fields)
-        return [commit for commit in commits if commit.message.startswith(PREFIX)]
+        commits = []
+        for entry in filter(None, output.decode(errors="replace").split("\0")):
+            id, written, committed, how, message = entry.split("\n", 4)
+            if is_ours(message):
+                commits.append(_Logged(id, int(written or 0), int(committed or 0), how, message))
+        return commits
+
+
+def _as_we_made_it(commit: _Logged, versions: list[_Logged], taken: set[str]) -> str | None:
+    """The version of a commit that this machine made, unless another commit stands for that."""
+    made = [version.id for version in versions if version.was_made_by_us]
+    if commit.id in made:
+        return commit.id
+    return next((id for id in made if id not in taken), None)
 
 
 def _as_ours(saved: SavedStep) -> OurStep:

@@ -3,25 +3,25 @@
 from vaultmem.git.runner import Git
 
 _SETTINGS = ("rebase.autoStash", "merge.autoStash")
-_MARKER = "vaultmem-autostash"  # in the git folder; lists the settings that we made
+_RECORD = "vaultmem-autostash"  # in the git folder; lists the settings that we made
 
 
 def turn_on(git: Git) -> None:
     """A setting that the user has made, either way, stays."""
-    marker = git.folder / _MARKER
-    if marker.exists():
+    record = git.folder / _RECORD
+    if record.exists():
         return
     made = git.text("config", "--name-only", "--get-regexp", r"\.autostash$", check=False).split()
     ours = [name for name in _SETTINGS if name.lower() not in made]
-    marker.write_text(" ".join(ours))
+    record.write_text(" ".join(ours))
     for name in ours:
         git.run("config", "--local", name, "true", check=False)
 
 
 def turn_off(git: Git) -> None:
-    marker = git.folder / _MARKER
-    if not marker.exists():
+    record = git.folder / _RECORD
+    if not record.exists():
         return
-    for name in set(marker.read_text().split()).intersection(_SETTINGS):
+    for name in set(record.read_text().split()).intersection(_SETTINGS):
         git.run("config", "--local", "--unset", name, "^true$", check=False)
-    marker.unlink()
+    record.unlink()

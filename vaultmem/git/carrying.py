@@ -21,7 +21,7 @@ class _Hunk(NamedTuple):
 
 
 def is_same(first: bytes | None, second: bytes | None) -> bool:
-    """Git may store other line ends than the file has."""
+    """Whether two files differ at most in their line ends, since git may store other ones."""
     if first is None or second is None:
         return first is second
     return first == second or first.replace(b"\r\n", b"\n") == second.replace(b"\r\n", b"\n")
@@ -41,37 +41,49 @@ def carry(path: str, old: bytes | None, new: bytes | None, onto: bytes | None) -
 
 
 def _carry_entries(old: bytes | None, new: bytes | None, onto: bytes | None) -> bytes | None:
-    before, after, present = (set((data or b"").splitlines()) - {b""} for data in (old, new, onto))
+    before = _entries(old)
+    after = _entries(new)
+    present = _entries(onto)
     entries = (present - (before - after)) | (after - before)
     if entries == present:
         return onto
     return b"".join(entry + b"\n" for entry in sorted(entries)) or None
 
 
+def _entries(data: bytes | None) -> set[bytes]:
+    return set((data or b"").splitlines()) - {b""}
+
+
+def _body_lines(note: Note) -> list[str]:
+    return note.body.strip("\n").split("\n")
+
+
 def _carry_in_note(old: Note, new: Note, onto: Note) -> bytes:
-    """Properties go by their values, since Obsidian writes them all anew when one is edited."""
+    """`onto` with the edit. Properties go by their values, since Obsidian writes them all anew when one is edited."""
     if old.problem or new.problem or onto.problem:
         raise Overlap
     properties: dict[str, NewValue] = {}
     for key in old.properties | new.properties:
-        was, wanted, found = (note.properties.get(key) for note in (old, new, onto))
+        was = old.properties.get(key)
+        wanted = new.properties.get(key)
+        found = onto.properties.get(key)
         if wanted in (was, found):
             continue
         if found != was:
             raise Overlap
         properties[key] = new.typed_property(key)
-    was_said, to_say, said = (note.body.strip("\n").split("\n") for note in (old, new, onto))
-    lines = _carry_lines(was_said, to_say, said)
-    if not properties and lines == said:
+    lines = _carry_lines(_body_lines(old), _body_lines(new), _body_lines(onto))
+    new_body = None if lines == _body_lines(onto) else "\n".join(lines)
+    if not properties and new_body is None:
         return onto.data
     try:
-        return onto.edited(properties, None if lines == said else "\n".join(lines)).data
+        return onto.edited(properties, new_body).data
     except VaultError as error:
         raise Overlap from error
 
 
 def _carry_lines(old: list[str], new: list[str], onto: list[str]) -> list[str]:
-    """Unlike git's merge, this lets two edits lie on neighbouring lines."""
+    """`onto` with the edit. Unlike in git's merge, two edits may lie on neighbouring lines."""
     if old == new:
         return onto
     theirs = _hunks(old, onto)
@@ -99,6 +111,7 @@ def _overlap(first: _Hunk, second: _Hunk) -> bool:
 
 
 def _includes(outer: _Hunk, inner: _Hunk) -> bool:
+    """Whether one edit does all that another does."""
     if outer.start > inner.start or outer.end < inner.end:
         return False
     if not inner.lines:

@@ -73,16 +73,24 @@ def _without_submodules(found: Iterable[FileChange]) -> list[FileChange]:
 
 def _diff(git: Git, command: str, *arguments: str, stdin: bytes = b"") -> Iterator[FileChange]:
     """Git's raw format has a colon for each parent, the modes, the blobs and a status, then one path or two."""
-    commit, items = None, iter(git.items(command, *_RAW, *arguments, stdin=stdin))
+    items = iter(git.items(command, *_RAW, *arguments, stdin=stdin))
+    commit = None
     for item in map(str.strip, items):
         if not item.startswith(":"):
             commit = item
             continue
         *fields, status = item.lstrip(":").split()
-        modes, blobs = fields[: len(fields) // 2], fields[len(fields) // 2 :]
-        before, *merged, after = (
-            None if mode == _ABSENT else Entry(mode, blob) for mode, blob in zip(modes, blobs, strict=True)
-        )
+        before, *in_other_parents, after = _entries(fields)
         old_path = next(items)
-        path = next(items) if status[0] == "R" and not merged else old_path
-        yield FileChange(status[0], old_path, path, before, after, commit, [each.blob for each in merged if each])
+        path = old_path
+        if status.startswith("R") and not in_other_parents:
+            path = next(items)
+        merged = [entry.blob for entry in in_other_parents if entry]
+        yield FileChange(status[0], old_path, path, before, after, commit, merged)
+
+
+def _entries(fields: list[str]) -> list[Entry | None]:
+    """From all the modes, followed by as many blobs."""
+    count = len(fields) // 2
+    pairs = zip(fields[:count], fields[count:], strict=True)
+    return [None if mode == _ABSENT else Entry(mode, blob) for mode, blob in pairs]

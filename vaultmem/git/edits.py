@@ -13,7 +13,7 @@ Versions = dict[str, tuple[bytes | None, bytes | None]]
 
 
 def versions(git: Git, changes: list[FileChange]) -> Versions:
-    """A renamed file is also listed as gone from its old path. What does not fit in memory is left out."""
+    """The versions of each file that fits in memory. A renamed one is also listed as gone from its old path."""
     entries = (entry for change in changes for entry in (change.before, change.after))
     blobs: dict[str, bytes] = {}
     room = _MOST_BYTES_IN_ALL
@@ -24,7 +24,8 @@ def versions(git: Git, changes: list[FileChange]) -> Versions:
     moved: Versions = {}
     found: Versions = {}
     for change in changes:
-        before, after = (blobs.get(entry.blob) if entry else None for entry in (change.before, change.after))
+        before = blobs.get(change.before.blob) if change.before else None
+        after = blobs.get(change.after.blob) if change.after else None
         if change.old_path != change.path:
             moved[change.old_path] = before, None
         if after is not None or not change.after:  # else it is too large, and must not pass for deleted
@@ -33,6 +34,6 @@ def versions(git: Git, changes: list[FileChange]) -> Versions:
 
 
 def text_in(data: bytes | None) -> str:
-    """Nothing for a binary file."""
+    """A file's text, which is empty for a binary file."""
     text = str(webencodings.decode(data or b"", "utf-8")[0])
     return "" if "\0" in text[:8000] else text

@@ -1,8 +1,8 @@
 """The record that tells other devices of an erasure. It holds neither the words nor a digest of them.
 
 Its lines are "erasure RANDOM" for each erasure, "memory ID" or "scoped ID" for a memory that went whole, and
-"note LABEL SIZE" for each file that went from the commit with that label. The first release wrote
-those only for files with no id.
+"note LABEL SIZE" for each file that went from the commit with that label. The first release wrote those only for
+files with no id.
 """
 
 import os

@@ -46,7 +46,7 @@ class Revision(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        """Our messages hold no words of a note."""
+        """Whether vaultmem made it. Its message then holds no words of a note."""
         return self.message.startswith(PREFIX.encode())
 
     @property
@@ -87,10 +87,13 @@ class History:
         return found
 
     def read_edits(self, revisions: Iterable[Revision]) -> None:
-        with_first_parent = [" ".join([each.id, *each.parents[:1]]) for each in revisions if each.id not in self.edits]
-        if with_first_parent:
-            for id, changes in changed_files(self._git, with_first_parent).items():
-                self.edits[id] = [edit for change in changes for edit in _as_edits(change)]
+        """Fill in `edits` for these commits."""
+        unread = [revision for revision in revisions if revision.id not in self.edits]
+        if not unread:
+            return
+        with_first_parent = [" ".join([revision.id, *revision.parents[:1]]) for revision in unread]
+        for id, changes in changed_files(self._git, with_first_parent).items():
+            self.edits[id] = [edit for change in changes for edit in _as_edits(change)]
 
     def _label(self, dates: bytes, message: bytes, parents: list[str]) -> str:
         """Records of erasures name commits by this, so it is part of the vault's format."""
@@ -130,6 +133,7 @@ class Blobs:
         return self._git.objects.sizes([file.blob]).get(file.blob, 0)
 
     def with_content(self, file: File, data: bytes) -> File:
+        """The same file with other bytes."""
         algorithm = "sha1" if len(file.blob) == 40 else "sha256"
         id = hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
         if id not in self._known:

@@ -28,7 +28,10 @@ class Leak(NamedTuple):
             return f"the message of the tag {redact(self.tag)} holds {self.kind}"
         if not self.path:
             return f"the commit message of {self.commit!s:.7} holds {self.kind}"
-        return f"{redact(self.path)}:{self.line} holds {self.kind}" + (f" in {self.commit[:7]}" if self.commit else "")
+        in_file = f"{redact(self.path)}:{self.line} holds {self.kind}"
+        if self.commit:
+            return f"{in_file} in {self.commit[:7]}"
+        return in_file
 
 
 def committed_leaks(git: Git, revisions: Sequence[str]) -> list[Leak]:
@@ -37,7 +40,7 @@ def committed_leaks(git: Git, revisions: Sequence[str]) -> list[Leak]:
 
 
 def leaks_in(git: Git, changes: list[FileChange]) -> list[Leak]:
-    """A false alarm that one commit marks as allowed is allowed in the others too."""
+    """The secrets in new lines. A false alarm that one commit allows is allowed in the others too."""
     by_blob: dict[str, list[FileChange]] = {}
     for change in changes:
         if change.after:
@@ -46,31 +49,49 @@ def leaks_in(git: Git, changes: list[FileChange]) -> list[Leak]:
     allowed: set[str] = set()
     for blob, data in git.each_blob(by_blob, MOST_BYTES):
         text = text_in(data)
-        lines, secrets = text.split("\n"), find_secrets(text)
+        secrets = find_secrets(text)
         if ALLOW_MARK in text:
-            unmarked = text.replace(ALLOW_MARK, "")
-            allowed |= _values(unmarked, find_secrets(unmarked)) - _values(text, secrets)
-        for change in by_blob[blob] if secrets else ():
-            names = [name.replace("\n", " ") for name in change.merged]
-            if change.before:
-                names.append(change.before.blob)
-            old = {line.strip() for _, data in git.each_blob(names, MOST_BYTES) for line in text_in(data).split("\n")}
-            for secret in secrets:
-                value = text[secret.start : secret.end]
-                if any(line.strip() not in old for line in lines[secret.line - 1 : secret.line + value.count("\n")]):
-                    found.append((Leak(change.path, secret.line, secret.kind, change.commit), value))
+            without_allowing = text.replace(ALLOW_MARK, "")
+            allowed |= _values(without_allowing, find_secrets(without_allowing)) - _values(text, secrets)
+        if secrets:
+            for change in by_blob[blob]:
+                found += _in_new_lines(git, change, text, secrets)
     return [leak for leak, value in found if not (leak.commit and value in allowed)]
 
 
+def _in_new_lines(git: Git, change: FileChange, text: str, secrets: list[Secret]) -> list[tuple[Leak, str]]:
+    """Each secret, with its value, that lies in a line which no earlier version of the file has."""
+    earlier = list(change.merged)
+    if change.before:
+        earlier.append(change.before.blob)
+    old_lines: set[str] = set()
+    for _, data in git.each_blob(earlier, MOST_BYTES):
+        old_lines.update(line.strip() for line in text_in(data).split("\n"))
+    lines = text.split("\n")
+    found = []
+    for secret in secrets:
+        value = text[secret.start : secret.end]
+        own_lines = lines[secret.line - 1 : secret.line + value.count("\n")]
+        if any(line.strip() not in old_lines for line in own_lines):
+            found.append((Leak(change.path, secret.line, secret.kind, change.commit), value))
+    return found
+
+
 def _in_messages(git: Git, revisions: Sequence[str]) -> list[Leak]:
-    """The filter leaves the commits, and every annotated tag on the way to them."""
+    """The secrets in the messages of the commits, and of every annotated tag on the way to them."""
     listed = git.text("rev-list", "--objects", "--no-object-names", "--filter=tree:0", *revisions, "--")
     leaks = []
     for id, data in git.each_blob(listed.split(), MOST_BYTES):
         header, _, message = data.decode(errors="replace").partition("\n\n")
-        tag = next((line.removeprefix("tag ") for line in header.split("\n") if line.startswith("tag ")), None)
-        leaks += [Leak("", secret.line, secret.kind, id, tag) for secret in find_secrets(message)]
+        leaks += [Leak("", secret.line, secret.kind, id, _tag_name(header)) for secret in find_secrets(message)]
     return leaks
+
+
+def _tag_name(header: str) -> str | None:
+    for line in header.split("\n"):
+        if line.startswith("tag "):
+            return line.removeprefix("tag ")
+    return None
 
 
 def _values(text: str, secrets: list[Secret]) -> set[str]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 PREFIX = "vaultmem: "
 BATCH = "(one batch)"  # ends a commit of several verbs that were asked for together
 REVERTS = "reverts"  # the action of the line that names what an undo took back
+_MOST_NAMED = 4  # ids in a subject
+_LONGEST_AGENT = 60
 
 
 class Step(NamedTuple):
@@ -15,13 +17,18 @@ class Step(NamedTuple):
     agent: str | None = None
 
     def __str__(self) -> str:
-        agent = ["by", re.sub(r"[^\w.@/-]+", "-", self.agent)[:60]] if self.agent else []
-        return " ".join([self.action, *self.ids, *agent])
+        words = [self.action, *self.ids]
+        if self.agent:
+            words += ["by", re.sub(r"[^\w.@/-]+", "-", self.agent)[:_LONGEST_AGENT]]
+        return " ".join(words)
 
 
 def compose(verbs: Sequence[str], steps: Sequence[str]) -> str:
+    """The whole message. Its subject has the verbs, and the first id of each step."""
     ids = list(dict.fromkeys(id for line in steps for id in _step(line).ids[:1]))
-    named = " ".join(ids[:4]) + (f" and {len(ids) - 4} more" if len(ids) > 4 else "")
+    named = " ".join(ids[:_MOST_NAMED])
+    if len(ids) > _MOST_NAMED:
+        named += f" and {len(ids) - _MOST_NAMED} more"
     subject = f"{PREFIX}{', '.join(dict.fromkeys(verbs))} {named}".strip()
     lines = [subject, "", *steps]
     if len(set(verbs)) > 1:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultmem.git.diffs import changed_files
+from vaultmem.git.message import PREFIX
 from vaultmem.git.runner import Git, GitError
 from vaultmem.notes.paths import own_folder, replace_file
 
@@ -28,7 +29,9 @@ def log(git: Git, *options: str) -> list[Commit]:
 
 def tree_at(git: Git, when: datetime) -> tuple[str | None, set[str], set[str]]:
     """The last commit up to a time, its files, and those of them that are different now."""
-    commit = git.head() and git.text("rev-list", "-1", "--first-parent", f"--before=@{int(when.timestamp())}", "HEAD")
+    if not git.head():
+        return None, set(), set()
+    commit = git.text("rev-list", "-1", "--first-parent", f"--before=@{int(when.timestamp())}", "HEAD")
     if not commit:
         return None, set(), set()
     files = {path for path, details in git.listing("ls-tree", "-r", commit).items() if details.startswith("100")}
@@ -45,7 +48,8 @@ class FirstCommits:
         self._times: dict[str, int] = {}
 
     def __call__(self, path: str) -> float | None:
-        if (state := self._state()) and state != self._known.get("state"):
+        state = self._state()
+        if state and state != self._known.get("state"):
             self._update(state)
         return self._times.get(path)
 
@@ -58,9 +62,7 @@ class FirstCommits:
 
     def _update(self, state: str) -> None:
         file = Path(self._git.root, ".vaultmem/cache/first-commits")
-        with suppress(OSError, ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
-            saved = {} if file.is_symlink() else json.loads(file.read_bytes())
-            self._known, self._times = saved, {path: int(time) for path, time in saved["times"].items()}
+        self._load(file)
         if state == self._known.get("state"):
             return
         self._known["state"] = state
@@ -69,16 +71,27 @@ class FirstCommits:
             own_folder(self._git.root, "cache")
             replace_file(file, json.dumps(self._known | {"times": self._times}).encode())
 
+    def _load(self, file: Path) -> None:
+        """A cache that is damaged, or is a link, is passed over."""
+        if file.is_symlink():
+            return
+        with suppress(OSError, ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+            saved = json.loads(file.read_bytes())
+            self._times = {path: int(time) for path, time in saved["times"].items()}
+            self._known = saved
+
     def _extend(self, since: str) -> str | None:
+        """Take in the commits after `since`. Gives the newest."""
         head = self._git.head()
         if not head or head == since:
             return head
-        continues = since.isalnum() and self._git.is_ancestor(since, head)
-        self._times = self._times if continues else {}
+        if since.isalnum() and self._git.is_ancestor(since, head):
+            revisions = f"{since}..{head}"
+        else:
+            revisions = head
+            self._times = {}
         # Our own commits add only notes that state their date.
-        commits = log(
-            self._git, "--invert-grep", "--grep=^vaultmem: remember", f"{since}..{head}" if continues else head
-        )
+        commits = log(self._git, "--invert-grep", f"--grep=^{PREFIX}remember", revisions)
         changes = changed_files(self._git, [commit.id for commit in commits], renames="-M80%")
         for commit in reversed(commits):
             time = int(datetime.fromisoformat(commit.time).timestamp())

@@ -1,4 +1,4 @@
-"""Branches, tags, stashes and git notes, and moving them all to a rewritten history."""
+"""Branches, tags, stashes and git notes, and where each belongs in a rewritten history."""
 
 import re
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from vaultmem.git.runner import Git, one_per_line
 PARKED_STASHES = "refs/vaultmem/stash/"  # where the stashes wait, each under its place in the list
 _NOTES = "refs/notes/"
 _SIGNATURE = rb"(?ms)^-----BEGIN (?:PGP SIGNATURE|SSH SIGNATURE|SIGNED MESSAGE)-----.*"
+_PARTIAL_CLONE = r"(?m)^(?:extensions\.partialclone=|remote\..*\.promisor=true)"
 
 Masking = Callable[[bytes], bytes]
 
@@ -21,8 +22,11 @@ class Refs:
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        listed = git.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)").splitlines()
-        self.targets = {name: id for name, id, *leads_to in map(str.split, listed) if not leads_to}
+        self.targets: dict[str, str] = {}
+        for line in git.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)").splitlines():
+            name, id, *leads_to = line.split()
+            if not leads_to:
+                self.targets[name] = id
         if self.targets.pop("refs/stash", None):
             self._add_stashes()
         self.commits = self._commits()
@@ -35,8 +39,8 @@ class Refs:
         return name.startswith(PARKED_STASHES)
 
     def tag_messages(self) -> dict[str, bytes]:
-        tags = {name: id for name, id in self.targets.items() if self.commits.get(name, id) != id}
-        raw = self._git.blobs(list(tags.values())) if tags else []
+        tags = {name: id for name, id in self.targets.items() if self._is_annotated_tag(name)}
+        raw = self._git.blobs(list(tags.values()))
         return {name: (data or b"").partition(b"\n\n")[2] for name, data in zip(tags, raw, strict=True)}
 
     def git_notes(self, ref: str) -> dict[str, str]:
@@ -54,13 +58,17 @@ class Refs:
         for name, id in self.targets.items():
             if name.startswith(_NOTES):
                 moved[name] = self._moved_notes(name, new, mask, now)
-            elif self.commits.get(name, id) != id:
+            elif self._is_annotated_tag(name):
                 moved[name] = self._moved_tag(id, new, mask)
             else:
                 moved[name] = new.successor(id)
         return moved
 
+    def _is_annotated_tag(self, name: str) -> bool:
+        return name in self.commits and self.commits[name] != self.targets[name]
+
     def _add_stashes(self) -> None:
+        """Each gets the name under which it will be parked."""
         stashes = self._git.text("log", "-g", "--format=%H", "refs/stash", "--").split()
         parked = {name: id for name, id in self.targets.items() if name.startswith(PARKED_STASHES)}
         place = max((int(name.removeprefix(PARKED_STASHES)) for name in parked), default=0)
@@ -70,6 +78,7 @@ class Refs:
                 self.targets[f"{PARKED_STASHES}{place:06}"] = id
 
     def _commits(self) -> dict[str, str]:
+        """The commit to which each ref leads, if it leads to one."""
         names = [name for name in self.targets if not name.startswith(_NOTES)]
         if not names:
             return {}
@@ -90,7 +99,7 @@ class Refs:
         return self._git.store(headers.replace(target, new_target) + gap + mask(unsigned), "tag")
 
     def _moved_notes(self, ref: str, new: NewHistory, mask: Masking, now: datetime) -> str:
-        """They start a new history of their own, since the old one names the old commits."""
+        """The new commit for a ref of git notes. It starts a new history, since theirs names the old commits."""
         notes = self.git_notes(ref)
         masked = {blob: mask(data) for blob, data in self._git.each_blob(notes.values()) if mask(data) != data}
         if not masked and not any(map(new.replaces, notes)):
@@ -107,7 +116,7 @@ def refuse_unless_rewritable(git: Git) -> None:
     config = git.text("config", "--local", "--list").lower()
     if (git.folder / "shallow").exists():
         raise VaultError("An erasure cannot be made in a shallow clone. Run `git fetch --unshallow` first.")
-    if re.search(r"(?m)^(?:extensions\.partialclone=|remote\..*\.promisor=true)", config):
+    if re.search(_PARTIAL_CLONE, config):
         raise VaultError("An erasure cannot be made in a partial clone. Clone the vault again without --filter.")
     if git.text("worktree", "list", "--porcelain").count("\nworktree "):
         raise VaultError("An erasure cannot reach linked worktrees. Use `git worktree remove` first.")

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from vaultmem.git.history import Blobs, File, Revision
-from vaultmem.git.runner import Git
+from vaultmem.git.runner import Git, quoted
 
 _BRANCH = b"refs/vaultmem/rewriting"  # fast-import wants one; it is dropped again before it is ever written
 _COMMIT_ID = rb"\b[0-9a-f]{7,64}\b"
@@ -20,7 +20,7 @@ class Swap(NamedTuple):
 
 
 class _NewCommit(NamedTuple):
-    mark: str
+    mark: str  # fast-import's name for a commit that has no id yet, such as ":7"
     like: Revision  # whose author, dates and parents it has
     message: bytes
     swaps: list[Swap]
@@ -63,13 +63,16 @@ class NewHistory:
         return sum(any(line.startswith(b"gpgsig") for line in lines) for lines in headers)
 
     def write(self) -> None:
-        waiting, self._waiting = self._waiting, []
+        """Give git the commits that were added."""
+        waiting = self._waiting
+        self._waiting = []
         commands = [b"blob\n" + _data(data) for data in self._blobs.unwritten.values()]
         marks: list[str] = []
         for commit, headers in zip(waiting, self._headers([each.like.id for each in waiting]), strict=True):
             if any(successor.startswith(":") for successor in self._named_in(commit.message).values()):
                 self._run(commands, marks)  # its message is to hold the id of a commit that is not written yet
-                commands, marks = [], []
+                commands = []
+                marks = []
             commands.append(self._command(commit, headers))
             marks.append(commit.mark)
         self._run(commands, marks)
@@ -89,17 +92,18 @@ class NewHistory:
         return named
 
     def _headers(self, commits: list[str]) -> list[list[bytes]]:
-        if not commits:
-            return []
         return [(raw or b"").partition(b"\n\n")[0].split(b"\n") for raw in self._git.blobs(commits)]
 
     def _command(self, commit: _NewCommit, headers: list[bytes]) -> bytes:
+        """What fast-import needs to make the commit."""
         message = commit.message
         for typed, successor in self._named_in(message).items():
             if not successor.startswith(":"):
                 message = re.sub(rb"\b%s\b" % typed.encode(), successor[: len(typed)].encode(), message)
         parents = [self.successor(parent).encode() for parent in commit.like.parents]
-        lines = [] if parents else [b"reset " + _BRANCH]
+        lines = []
+        if not parents:
+            lines.append(b"reset " + _BRANCH)
         lines += [b"commit " + _BRANCH, b"mark " + commit.mark.encode()]
         lines += [line for line in headers if line.startswith(_KEPT_HEADERS)]
         lines.append(_data(message).removesuffix(b"\n"))
@@ -129,5 +133,4 @@ def _data(data: bytes) -> bytes:
 
 
 def _quoted(path: str) -> bytes:
-    escaped = os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
-    return b'"' + escaped + b'"'
+    return os.fsencode(quoted(path))

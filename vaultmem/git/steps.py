@@ -58,9 +58,9 @@ class SavedStep:
         return State(self.file.parent.name)
 
     def change(self, path: str) -> FileWrite:
+        before, after = self.paths[path]
         with self.file.open("rb") as file:
-            before, after = (_bytes_at(file, span) for span in self.paths[path])
-        return FileWrite(path, before, after)
+            return FileWrite(path, _bytes_at(file, before), _bytes_at(file, after))
 
     def add(self, changes: Sequence[FileWrite], verb: str, lines: Sequence[str], withheld: Collection[str]) -> None:
         sizes = [[path, _size(before), _size(after)] for path, before, after in changes]
@@ -69,6 +69,7 @@ class SavedStep:
         self._append(record | {"withheld": sorted(withheld)}, contents)
 
     def keep(self, state: State, head: str | None, branch: str | None, commit: str | None) -> None:
+        """It no longer waits, and is kept for an undo."""
         self._append({"head": head, "branch": branch, "commit": commit}, [])
         folder = inside(self.file.parent.parent, state)
         folder.mkdir(exist_ok=True)
@@ -86,7 +87,8 @@ class SavedStep:
         with suppress(*faults), self.file.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             while line := file.readline(_MOST_LINE_BYTES):
-                record, start = json.loads(line), file.tell()
+                record = json.loads(line)
+                start = file.tell()
                 end = start + sum((before or 0) + (after or 0) for _, before, after in record["files"])
                 if record["key"] != self.key or end > size:
                     break
@@ -108,29 +110,35 @@ class SavedStep:
         self._take(record, start + len(line))
 
     def _take(self, record: dict[str, Any], start: int) -> None:
+        """Add what a record says. Its bytes lie in the file from `start` on."""
         if "verb" in record:
-            self.time, self.by_hook = record["time"], record["by_hook"]
+            self.time = record["time"]
+            self.by_hook = record["by_hook"]
             self.verbs.append(record["verb"])
             self.lines += record["lines"]
             self.withheld.update(record["withheld"])
         if "head" in record:
-            self.head, self.branch, self.commit = record["head"], record["branch"], record["commit"]
+            self.head = record["head"]
+            self.branch = record["branch"]
+            self.commit = record["commit"]
         for path in record.get("without", ()):
             self.paths.pop(path, None)
-        for path, *sizes in record["files"]:
-            spans = []
-            for size in sizes:
-                spans.append(None if size is None else _Span(start, size))
-                start += size or 0
-            first = self.paths[path][0] if path in self.paths else spans[0]
-            self.paths[path] = first, spans[1]
+        for path, size_before, size_after in record["files"]:
+            before = _span(start, size_before)
+            start += size_before or 0
+            after = _span(start, size_after)
+            start += size_after or 0
+            if path in self.paths:  # written twice in one step
+                before, _ = self.paths[path]
+            self.paths[path] = before, after
 
 
 class Steps:
-    """The folder of steps, which an erasure may delete at any time. `key` marks those that this machine wrote."""
+    """The folder of steps, which an erasure may delete at any time. Those that this machine wrote hold `key`."""
 
     def __init__(self, root: Path, key: int | None) -> None:
-        self._root, self._key = root, key
+        self._root = root
+        self._key = key
 
     def new(self, time: float, *, by_hook: bool) -> SavedStep:
         """Its name starts with the time, or with a later one if the clock was set back while others wait."""
@@ -141,8 +149,10 @@ class Steps:
 
     def of(self, *states: State) -> list[SavedStep]:
         """In the order in which they were made."""
+        if not self._key:
+            return []
         files = [file for state in states for file in self._files(state)]
-        steps = [SavedStep(file, self._key) for file in sorted(files, key=lambda file: file.name) if self._key]
+        steps = [SavedStep(file, self._key) for file in sorted(files, key=lambda file: file.name)]
         for step in steps:
             step.load()
         return [step for step in steps if step.paths]
@@ -160,6 +170,7 @@ class Steps:
             replace_file(file, " ".join(ids[:10]).encode())
 
     def short_write(self) -> list[str] | None:
+        """The ids of the last write, if it changed only short memories."""
         try:
             return self._path("short").read_text("utf-8", "replace").split()
         except FileNotFoundError:
@@ -190,6 +201,10 @@ def key_of(root: Path) -> int | None:
 
 def _size(data: bytes | None) -> int | None:
     return None if data is None else len(data)
+
+
+def _span(start: int, size: int | None) -> _Span | None:
+    return None if size is None else _Span(start, size)
 
 
 def _bytes_at(file: BinaryIO, span: _Span | None) -> bytes | None:

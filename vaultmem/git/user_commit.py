@@ -16,14 +16,17 @@ _OPTIONS_WITH_VALUE = ("-c", "-C", "--git-dir", "--work-tree", "--namespace", "-
 def is_user_committing(git: Git) -> bool:
     if sys.platform == "win32":
         return _has_unused_message(git) and "git.exe" in _output("tasklist", "/NH", "/FI", "IMAGENAME eq git.exe")
-    commands = _commands_in(os.path.realpath(git.root)) if sys.platform == "linux" else all_commands()
+    if sys.platform == "linux":
+        commands = _commands_in(os.path.realpath(git.root))
+    else:
+        commands = all_commands()
     # Once post-commit runs, the commit is made.
     is_made = any(word.endswith("/post-commit") for command in commands for word in command[:2])
     return any(map(is_git_commit, commands)) and not is_made
 
 
 def is_git_commit(command: list[str]) -> bool:
-    """Git runs an alias as a process of its own, under the real name."""
+    """Whether a command line is `git commit`. Git runs an alias as a process of its own, under the real name."""
     words = iter(command)
     if os.path.basename(next(words, "")) != "git":
         return False
@@ -36,12 +39,12 @@ def is_git_commit(command: list[str]) -> bool:
 
 
 def all_commands() -> list[list[str]]:
-    """Of this user, in any folder, since `ps` does not say in which."""
+    """The running commands of this user, in any folder, since `ps` does not say in which."""
     return [line.split() for line in _output("ps", "-xww", "-o", "args=").splitlines()]
 
 
 def _commands_in(folder: str) -> list[list[str]]:
-    """Git works from the top of its working tree, wherever it was started."""
+    """The commands that run in a folder. Git works from the top of its working tree, wherever it was started."""
     commands = []
     with suppress(OSError):
         for process in filter(str.isdecimal, os.listdir("/proc")):

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
 from typing import NamedTuple
 
 from vaultmem.errors import VaultError
@@ -37,8 +36,8 @@ class _Fate:
     on_disk: list[str] = field(default_factory=list)  # to be committed as they are
     contents: dict[str, bytes | None] = field(default_factory=dict)  # to be committed without what came later
     by_hand: dict[str, bytes | None] = field(default_factory=dict)  # the user's edits that the step built on
-    swept: list[str] = field(default_factory=list)
-    absent: list[str] = field(default_factory=list)
+    swept: list[str] = field(default_factory=list)  # a commit of the user's has taken the edit
+    absent: list[str] = field(default_factory=list)  # the edit is no longer in the file
 
     @property
     def needs_commit(self) -> bool:
@@ -63,7 +62,10 @@ class Waiting:
     """`fresh` names the steps of the write that is just ending."""
 
     def __init__(self, git: Git, steps: Steps, read: Callable[[str], bytes | None], fresh: Collection[str]) -> None:
-        self._git, self._folder, self._read, self._fresh = git, steps, read, fresh
+        self._git = git
+        self._folder = steps
+        self._read = read
+        self._fresh = fresh
         self._all = steps.of(State.WAITING, State.ASIDE)
 
     def uncommitted(self) -> list[SavedStep]:
@@ -114,7 +116,8 @@ class Waiting:
 
     def remove_leftovers(self) -> None:
         """Take away our half of a move that git took back, unless the other half may yet return."""
-        git, halves = self._git, self.half_moved()
+        git = self._git
+        halves = self.half_moved()
         if not halves or git.obstacle() or is_user_committing(git):
             return
         committed = files_at(git, "HEAD", [*halves, *halves.values()])
@@ -124,6 +127,7 @@ class Waiting:
                 (git.root / new).unlink()
 
     def _close(self, step: SavedStep, fate: _Fate, commit: str | None) -> None:
+        """Drop a step that a commit of ours says all of, and keep any other for an undo."""
         git = self._git
         if fate.swept:
             step.keep(State.SWEPT, git.head(), git.branch, commit)
@@ -138,8 +142,9 @@ class Waiting:
         done_again: set[str] = set()
         kept = 0
         for step in reversed(self._all):
-            if step in fates and (fates[step].needs_commit or fates[step].swept):
-                done_again.update(step.paths.keys() - set(fates[step].absent))
+            fate = fates[step]
+            if fate.needs_commit or fate.swept:
+                done_again.update(step.paths.keys() - set(fate.absent))
             elif step.state is State.ASIDE:
                 kept += 1
                 if kept > _MOST_ASIDE or done_again.issuperset(step.paths):
@@ -154,8 +159,9 @@ class Waiting:
             for path in step.paths:
                 by_path[path].append(step)
         halves = self.half_moved().values()
-        paths = iter(by_path)
-        while some := list(islice(paths, _FILES_AT_ONCE)):
+        paths = list(by_path)
+        for start in range(0, len(paths), _FILES_AT_ONCE):
+            some = paths[start : start + _FILES_AT_ONCE]
             committed = self._committed([path for path in some if self._needs_head(path, by_path[path])])
             for path in some:
                 if path in halves:
@@ -167,19 +173,23 @@ class Waiting:
         return fates
 
     def _needs_head(self, path: str, steps: list[SavedStep]) -> bool:
-        """Git is not asked about a file that this very write made, nor about a step that still lies aside."""
+        """Whether git must be asked for a file: not if this very write made it, or if its steps still lie aside."""
         if all(step.state is State.ASIDE for step in steps):
             with suppress(VaultError):
                 return not all(found.is_absent for found in _find(steps, path, self._read(path)))
-        return len(steps) > 1 or steps[0].id not in self._fresh or steps[0].paths[path][0] is not None
+        if len(steps) > 1 or steps[0].id not in self._fresh:
+            return True
+        before, _ = steps[0].paths[path]
+        return before is not None
 
     def _committed(self, paths: list[str]) -> dict[str, bytes]:
+        """Those of the files that HEAD has."""
         entries = files_at(self._git, "HEAD", paths)
         blobs = dict(self._git.each_blob((entry.blob for entry in entries.values()), MOST_BYTES))
         return {path: blobs.get(entry.blob, _TOO_LARGE) for path, entry in entries.items()}
 
     def _decide(self, steps: list[SavedStep], path: str, tip: bytes | None, fates: dict[SavedStep, _Fate]) -> None:
-        """`tip` is the file as HEAD has it, and then as each of our commits will."""
+        """Put a file in the fate of each of its steps. `tip` is the file as HEAD has it, then as each commit will."""
         on_disk = self._read(path)
         edits = []
         for found in _find(steps, path, on_disk):
@@ -205,6 +215,7 @@ class Waiting:
                 fate.contents[path] = tip
 
     def _next_version(self, found: _Found, tip: bytes | None, fate: _Fate) -> bytes | None:
+        """The file as the step's commit is to have it. Raises Overlap if the edit cannot be committed."""
         path, before, after = found.saved
         if found.is_absent:
             raise Overlap
@@ -230,7 +241,8 @@ def _find(steps: list[SavedStep], path: str, held: bytes | None) -> list[_Found]
             without = carry(path, saved.after, saved.before, held)
         except Overlap:
             found.append(_Found(step, saved, None))
-            held = held if step.state is State.ASIDE else saved.before
+            if step.state is not State.ASIDE:
+                held = saved.before
         else:
             found.append(_Found(step, saved, FileWrite(path, without, held)))
             held = without
@@ -239,16 +251,24 @@ def _find(steps: list[SavedStep], path: str, held: bytes | None) -> list[_Found]
 
 def _count_committed(changes: list[FileWrite], committed: bytes | None) -> int:
     """How many of a file's edits, from the first on, a commit of the user's has taken."""
-    if changes and not is_same(committed, changes[0].before):
-        for count, (path, before, after) in reversed(list(enumerate(changes, 1))):
-            with suppress(Overlap):
-                if carry(path, before, after, committed) == committed:
-                    return count
+    if not changes or is_same(committed, changes[0].before):
+        return 0
+    for count in range(len(changes), 0, -1):
+        path, before, after = changes[count - 1]
+        with suppress(Overlap):
+            if carry(path, before, after, committed) == committed:
+                return count
     return 0
 
 
 def _moves(step: SavedStep) -> dict[str, str]:
-    """A memory keeps its file's name when it moves."""
-    arrived = {path.rpartition("/")[2]: path for path, (before, after) in step.paths.items() if after and not before}
-    left = {path.rpartition("/")[2]: path for path, (before, after) in step.paths.items() if before and not after}
+    """By old path, the new one of each file that a step moved. A memory keeps its file's name when it moves."""
+    arrived = {}
+    left = {}
+    for path, (before, after) in step.paths.items():
+        name = path.rpartition("/")[2]
+        if after and not before:
+            arrived[name] = path
+        elif before and not after:
+            left[name] = path
     return {path: arrived[name] for name, path in left.items() if name in arrived}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vaultmem.errors import VaultError
 from vaultmem.git import hooks
-from vaultmem.git.hooks import with_lines
+from vaultmem.git.line_files import with_lines
 from vaultmem.git.runner import GitError
 from vaultmem.memory.access import Viewer
 from vaultmem.notes.files import SHORT_FOLDER, FileWrite

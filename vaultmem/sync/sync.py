@@ -10,7 +10,7 @@ from vaultmem.errors import VaultError, printable
 from vaultmem.git import erasures
 from vaultmem.git.failures import GitError, RemoteError
 from vaultmem.git.history_writer import HistoryWriter
-from vaultmem.git.hooks import add_lines
+from vaultmem.git.line_files import add_lines
 from vaultmem.git.remote import Remote, add_origin, has_fetched, make_repository, reachable_url
 from vaultmem.memory import clashes
 from vaultmem.memory.access import OWNER
