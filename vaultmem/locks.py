@@ -17,7 +17,7 @@ _held: set[Path] = set()
 @contextmanager
 def locked(file: Path) -> Iterator[None]:
     """The holder may take it again. Nothing else may open `file`: closing it would drop the lock."""
-    import fasteners
+    import fasteners  # filelock takes several times as long to import, and its lock would not stop the first release
 
     if file.is_symlink():
         file.unlink()

@@ -17,6 +17,7 @@ from vaultmem.notes.paths import inside
 from vaultmem.text.words import fold, units
 
 _STRUCTURE = (".vaultmem", ".gitignore", ".gitattributes")
+_FEW_IDS = 5  # for so few, a look at the bytes of every note is quicker than parsing them
 
 
 def by_id(survey: Survey, id: str) -> Erasure:
@@ -29,21 +30,17 @@ def by_scope(survey: Survey, scope: str) -> Erasure:
     """A note that has since been moved to another scope stays."""
     scope = clean_scope(scope)
     own = {version for version in survey.notes if is_within(version.scope, scope)}
+    if not own:
+        return _of_memories(survey, set())
     others = [version for version in survey.present.values() if version not in own]
-    moved_ids = {version.id for version in others if version.id} if own else set()
-    spared = survey.with_earlier(others) if own else set()
-    going = survey.with_earlier(own) - spared
+    moved_ids = {version.id for version in others if version.id}
+    going = survey.with_earlier(own) - survey.with_earlier(others)
     return _of_memories(survey, {version for version in going if version.id not in moved_ids})
 
 
 def by_path(survey: Survey, typed: str) -> Erasure:
     """A file, or all the files of a folder, with their versions under earlier names."""
-    path = _vault_path(survey.store.root, typed)
-    paths = {each for each in survey.paths if each == path or each.startswith(f"{path}/")}
-    if not paths:
-        paths = {each for each in survey.paths if fold(each) == fold(path)}
-    if len(paths) > 1 and path not in paths and not any(each.startswith(f"{path}/") for each in paths):
-        raise VaultError(f"{path} could be {' or '.join(sorted(paths))}. Give one of them.")
+    paths = _paths_meant(survey, _vault_path(survey.store.root, typed))
     files = survey.earlier_files(file for file in survey.stored if file.path in paths)
     versions = {version for version in map(survey.version_of, files) if version}
     versions |= {version for version in survey.notes if version.path in paths}
@@ -57,8 +54,10 @@ def by_text(survey: Survey, text: str) -> Erasure:
     erasure = Erasure(words=words)
     holding = [version for version in survey.notes if words.are_in(version.data)]
     for version in holding:
-        is_ours_to_change = version.path not in survey.ignored or version.is_our_memory
-        if is_ours_to_change and (cleaned := without_words(version, words)) != version.data:
+        if version.path in survey.ignored and not version.is_our_memory:
+            continue
+        cleaned = without_words(version, words)
+        if cleaned != version.data:
             erasure.changed[version] = cleaned
     saying = [version for version in _newest_of_our_memories(survey, erasure) if _says(version, erasure)]
     going = _whole_memories(survey, saying)
@@ -70,9 +69,19 @@ def by_text(survey: Survey, text: str) -> Erasure:
 
 def no_such_path(survey: Survey, typed: str) -> VaultError:
     known = sorted(survey.paths)[:5000] or ["a file's path"]
-    fix = nearest(typed, known)
-    fix = fix if closest(typed, known) else "Give its path from the top of the vault."
+    fix = nearest(typed, known) if closest(typed, known) else "Give its path from the top of the vault."
     return VaultError(f"The vault has no file {typed!r:.200}, and never had. {fix}")
+
+
+def _paths_meant(survey: Survey, path: str) -> set[str]:
+    """The file, or the files of the folder, or else the one file whose name differs only in letter case."""
+    exact = {each for each in survey.paths if each == path or each.startswith(f"{path}/")}
+    if exact:
+        return exact
+    alike = {each for each in survey.paths if fold(each) == fold(path)}
+    if len(alike) > 1:
+        raise VaultError(f"{path} could be {' or '.join(sorted(alike))}. Give one of them.")
+    return alike
 
 
 def _of_memories(survey: Survey, going: set[Version]) -> Erasure:
@@ -82,6 +91,7 @@ def _of_memories(survey: Survey, going: set[Version]) -> Erasure:
 
 
 def _completed(survey: Survey, erasure: Erasure) -> Erasure:
+    """With the paths at which no version stays, and with our own records of what goes."""
     going = set(erasure.removed)
     staying = {version.path for version in survey.notes if version not in going}
     erasure.paths |= {version.path for version in going} - staying
@@ -95,7 +105,9 @@ def _whole_memories(survey: Survey, memories: list[Version]) -> set[Version]:
     ids: set[str] = set()
     while more := {id for version in found for id in version.ids} - ids:
         ids |= more
-        candidates = survey.notes if len(more) > 5 else [each for each in survey.notes if any(map(each.mentions, more))]
+        candidates = survey.notes
+        if len(more) <= _FEW_IDS:
+            candidates = [version for version in candidates if any(map(version.mentions, more))]
         found |= {version for version in candidates if version.id in more}
     return survey.with_earlier(found)
 
@@ -103,8 +115,10 @@ def _whole_memories(survey: Survey, memories: list[Version]) -> set[Version]:
 def _newest_of_our_memories(survey: Survey, erasure: Erasure) -> list[Version]:
     """Of those memories in our folder that hold the words in any version."""
     keys = {_memory_key(version) for version in erasure.changed if version.is_our_memory}
+    if not keys:
+        return []
     newest: dict[str, Version] = {}
-    for version in survey.notes if keys else ():
+    for version in survey.notes:
         if version.is_our_memory and _memory_key(version) in keys:
             newest.setdefault(_memory_key(version), version)
     return list(newest.values())
@@ -115,12 +129,13 @@ def _memory_key(version: Version) -> str:
 
 
 def _says(memory: Version, erasure: Erasure) -> bool:
+    """Whether the words are in a memory's text, and not only in its properties."""
     cleaned = Version(memory.path, erasure.changed.get(memory, memory.data))
     return cleaned.note.body != memory.note.body
 
 
 def _new_names(survey: Survey, erasure: Erasure, text: str) -> dict[str, str]:
-    """Our file names hold a few words of a memory's first wording. One that stays then goes by its id alone."""
+    """By path, the new one of each memory that stays and whose file's name holds the words: its id alone."""
     wanted = set(units(text.replace("'", "")))
     reworded = {id_in_name(version.path) for version in erasure.changed if _says(version, erasure)}
     going = {version.path for version in erasure.removed}
@@ -142,7 +157,9 @@ def _vault_path(root: Path, typed: str) -> str:
     given = Path(typed).expanduser()
     if given.is_absolute():
         given = given.parent.resolve() / given.name
-    path = (given.relative_to(root) if given.is_relative_to(root) else given).as_posix()
+    if given.is_relative_to(root):
+        given = given.relative_to(root)
+    path = given.as_posix()
     if path == ".":
         raise VaultError("That is the whole vault. Give the path of a file or a folder in it.")
     inside(root, path)

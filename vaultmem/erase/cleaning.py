@@ -39,14 +39,17 @@ class Cleaner:
             message = revision.message if revision.is_ours else self._erasure.words.masked(revision.message)
             is_touched = message != revision.message
             for edit, swap in zip(edits, swaps, strict=True):
-                is_touched |= swap.becomes != edit.after
+                if swap.becomes != edit.after:
+                    is_touched = True
                 if edit.after and not swap.becomes:
                     self.removals.append((revision, edit.after))
-            self.touched += is_touched
+            if is_touched:
+                self.touched += 1
             if is_touched or any(map(self.new.replaces, revision.parents)):
                 self.new.add(revision, message, swaps)
 
     def cleaned_file(self, file: File | None) -> File | None:
+        """What the new history has in a file's place. None if it goes."""
         if file is None or not self._concerns(file.path):
             return file
         if self._goes_whole(file.path) or file in self._erasure.files:
@@ -55,9 +58,12 @@ class Cleaner:
             return file
         blobs = self._survey.blobs
         cleaned = self._cleaned(Version(file.path, blobs.read(file)))
-        return cleaned and blobs.with_content(file._replace(path=cleaned.path), cleaned.data)
+        if cleaned is None:
+            return None
+        return blobs.with_content(file._replace(path=cleaned.path), cleaned.data)
 
     def cleaned_index(self) -> dict[str, Entry | None]:
+        """The entries of git's index that must change."""
         entries: dict[str, Entry | None] = {}
         for file in staged_files(self._store.git):
             cleaned = self.cleaned_file(file)
@@ -102,13 +108,15 @@ class Cleaner:
 
     def cleaned_ledger(self, data: bytes | None) -> bytes | None:
         cleaned = self._cleaned(Version(ledger.PATH, data)) if data else None
-        entries = ledger.parse(cleaned and cleaned.data) | self._erasure.ledger_entries
-        return ledger.render(entries)
+        entries = ledger.parse(cleaned.data if cleaned else None)
+        return ledger.render(entries | self._erasure.ledger_entries)
 
     def _memory_files(self) -> list[str]:
-        """A dream may have moved an erased memory since the preview."""
+        """Those on disk now, since a dream may have moved an erased memory after the preview."""
+        if not self._ids:
+            return []
         root = self._store.root
-        return [file.relative_to(root).as_posix() for file in root.glob("memory/**/*.md")] if self._ids else []
+        return [file.relative_to(root).as_posix() for file in root.glob("memory/**/*.md")]
 
     def _concerns(self, path: str) -> bool:
         return path in self._paths or self._goes_whole(path)
@@ -120,7 +128,8 @@ class Cleaner:
         if version in self._removed:
             return None
         data = self._erasure.changed.get(version, version.data)
-        if version not in self._surveyed:  # it was written since the preview, so only what it inherited goes
-            for old in self._changed.get(version.path, [])[:1]:
-                data = carried_over(old.data, self._erasure.changed[old], data)
+        if version not in self._surveyed and version.path in self._changed:
+            # It was written since the preview, so only what it inherited goes.
+            old = self._changed[version.path][0]
+            data = carried_over(old.data, self._erasure.changed[old], data)
         return Version(self._erasure.names.get(version.path, version.path), data)

@@ -68,29 +68,33 @@ def _erase(store: Store, target: Target, dry_run: bool, ask: Callable[[Report], 
     was_cut_short = git.is_own and erasures.is_purge_due(git)
     if git.is_own:
         refuse_unless_rewritable(git)
-    if git.is_own and not dry_run:
-        _finish_earlier_work(store)
+        if not dry_run:
+            _finish_earlier_work(store)
     survey = Survey(store)
     erasure, left = _chosen(survey, target)
     cleaner = Cleaner(survey, erasure)
     cleaner.rewrite(survey.history.revisions.values())
     report = Report(preview.changes_to_files(survey, erasure) + preview.changes_to_messages(survey, erasure))
     is_in_git = bool(cleaner.touched) or (git.is_own and _is_elsewhere_in_git(survey, target, erasure, cleaner))
+    purges = is_in_git or was_cut_short
     if cleaner.touched:
         reason = f"{counted(cleaner.touched, 'commit')} that held it, and all later ones, get new ids"
         report.changes.append(Change("rewrite", None, "history", reason))
-    elif is_in_git or was_cut_short:
+    elif purges:
         report.changes.append(Change("purge", None, "history", "git still holds it outside any commit of a branch"))
     if not report.changes:
         _refuse_unknown(survey, target)
         return Report(notices=left or ["Nothing in the vault or its history holds that."])
-    purges = is_in_git or was_cut_short
-    report.notices = [*left, *(preview.side_effects(survey, cleaner) if purges else ()), OUT_OF_REACH]
+    report.notices += left
+    if purges:
+        report.notices += preview.side_effects(survey, cleaner)
+    report.notices.append(OUT_OF_REACH)
     if dry_run:
         return report
     if ask:
         ask(report)
-    report = Report(report.changes, _apply(survey, erasure, cleaner, purges), [*report.notices])
+    commit = _apply(survey, erasure, cleaner, purges)
+    report = Report(report.changes, commit, list(report.notices))
     if purges:
         drop_old_objects(store, "erase")
         _verify(survey, cleaner)
@@ -137,8 +141,8 @@ def _is_elsewhere_in_git(survey: Survey, target: Target, erasure: Erasure, clean
         return was_ever_committed(survey.store.git, target.path)
     if target.text is not None:
         return any(erasure.words.are_in(data) for data in _stray_texts(survey))
-    ids = erasure.ids | {target.id}
-    return any(Version("", data).id in ids - {None} for data in _stray_texts(survey))
+    ids = (erasure.ids | {target.id}) - {None}
+    return any(Version("", data).id in ids for data in _stray_texts(survey))
 
 
 def _stray_texts(survey: Survey) -> Iterator[bytes]:

@@ -142,12 +142,13 @@ class Follower:
                 self._erasures_after[parent] |= erasures
 
     def _sets_of_copies(self, namesakes: list[Revision]) -> list[list[Revision]]:
-        """Two devices can give two commits one label, in the same second. The cleanest copy of each comes first."""
+        """The copies of each commit, the cleanest first. Two devices can give two commits one label in one second."""
         found: list[list[Revision]] = []
         for revision in sorted(namesakes, key=self._dirtiness):
-            copies = next((copies for copies in found if self._are_copies(copies[0], revision)), None)
-            if copies:
-                copies.append(revision)
+            for copies in found:
+                if self._are_copies(copies[0], revision):
+                    copies.append(revision)
+                    break
             else:
                 found.append([revision])
         return found
@@ -166,12 +167,14 @@ class Follower:
         return all(self._is_explained(slot, one, other) for slot in self._slots([one, other]))
 
     def _is_explained(self, slot: Slot, one: Revision, other: Revision) -> bool:
-        files = [slot.file_in(one), slot.file_in(other)]
-        if files[0] == files[1] or slot.path == ledger.PATH or clashes.is_question(slot.path):
+        """Whether an erasure accounts for all in which two commits differ at one file."""
+        file = slot.file_in(one)
+        other_file = slot.file_in(other)
+        if file == other_file or slot.path == ledger.PATH or clashes.is_question(slot.path):
             return True
-        if files[0] and files[1]:
-            return self._are_alike(files[0], files[1])
-        holder = one if files[0] else other
+        if file and other_file:
+            return self._are_alike(file, other_file)
+        holder = one if file else other
         edit = slot.edits.get(holder.id)
         return edit is not None and self._was_erased(holder, edit)
 
@@ -242,7 +245,8 @@ class Follower:
         changed: dict[str, Replacement | None] = {}
         for slot, outcome in zip(slots, outcomes, strict=True):
             if copy.id in slot.edits:
-                path, own = slot.edits[copy.id].path, slot.edits[copy.id].after
+                path = slot.edits[copy.id].path
+                own = slot.edits[copy.id].after
             elif slot.was and slot.was != outcome:
                 own = next((each.old for each in inherited.values() if each.new == slot.was), slot.was)
                 path = own.path
@@ -266,7 +270,9 @@ class Follower:
         return lined_up(changes, self._are_alike)
 
     def _inherited(self, revision: Revision) -> dict[str, Replacement]:
-        return self._replacements.get(revision.parents[0], {}) if revision.parents else {}
+        if not revision.parents:
+            return {}
+        return self._replacements.get(revision.parents[0], {})
 
     def _new_parents(self, revision: Revision) -> list[str]:
         return [self.new.successor(parent) for parent in revision.parents]

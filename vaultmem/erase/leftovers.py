@@ -24,7 +24,9 @@ def of_memories(survey: Survey, erasure: Erasure) -> list[str]:
     texts = [as_read(wording) for memory in memories for wording in memory.wordings]
     texts = list(dict.fromkeys(" ".join(text.split()) for text in texts))[:_MOST_WORDINGS]
     names = {file_title(memory.path) for memory in memories[:_MOST_WORDINGS] if id_in_name(memory.path)}
-    remaining = list(_remaining_notes(survey, erasure)) if texts else []
+    if not texts:
+        return []
+    remaining = list(_remaining_notes(survey, erasure))
     notices = []
     scopes = {memory.scope for memory in memories}
     for text, notes in _holders([*texts, *sorted(names)], remaining):
@@ -42,8 +44,12 @@ def of_memories(survey: Survey, erasure: Erasure) -> list[str]:
 
 
 def of_text(survey: Survey, erasure: Erasure, text: str) -> list[str]:
-    words, anywhere = erasure.words, Words([text], is_whole=False)
-    whole_files, properties, longer = set(), set(), set()
+    """The places that hold the words, and that an erasure of text does not change."""
+    words = erasure.words
+    anywhere = Words([text], is_whole=False)
+    whole_files = set()
+    properties = set()
+    longer = set()
     for note in _remaining_notes(survey, erasure):
         if not anywhere.are_in(note.data):
             continue
@@ -66,7 +72,8 @@ def of_text(survey: Survey, erasure: Erasure, text: str) -> list[str]:
         notices.append(f"Left in dates, scopes or the names of properties: {_with_path_command(properties)}")
     if longer:
         notices.append(f"Left alone inside longer words, in {_listed(longer)}. To erase those, give them whole.")
-    if refs := _refs_named(survey, words):
+    refs = _refs_named(survey, words)
+    if refs:
         notices.append(f"NOT erased: the names of {_listed(refs)}. Rename or delete them with git.")
     if survey.unread:
         notices.append(f"Not searched: {_listed(set(survey.unread))}.")
@@ -82,16 +89,26 @@ def of_paths(survey: Survey, erasure: Erasure) -> list[str]:
             alike.add(edit.path)
         if edit.moved_from and edit.path in gone and edit.moved_from not in erasure.files:
             alike.add(edit.moved_from.path)
-    lines = {line for version in erasure.removed for line in _telling_lines(version)}
-    for note in _remaining_notes(survey, erasure) if lines else ():
-        own = _telling_lines(note)
-        if 2 * len(own & lines) > len(own):
-            alike.add(note.path)
+    alike |= _mostly_made_of_erased_lines(survey, erasure)
     blobs = {file.blob for file in erasure.files}
     copies = [file for file in survey.stored if file.blob in blobs and file.path not in gone]
     alike |= {file.path for file in copies if survey.blobs.size(file)}
     alike -= erasure.paths
-    return [f"Much the same stays under another name: {_with_path_command(alike)}"] if alike else []
+    if not alike:
+        return []
+    return [f"Much the same stays under another name: {_with_path_command(alike)}"]
+
+
+def _mostly_made_of_erased_lines(survey: Survey, erasure: Erasure) -> set[str]:
+    erased = {line for version in erasure.removed for line in _telling_lines(version)}
+    if not erased:
+        return set()
+    paths = set()
+    for note in _remaining_notes(survey, erasure):
+        own = _telling_lines(note)
+        if 2 * len(own & erased) > len(own):
+            paths.add(note.path)
+    return paths
 
 
 def _telling_lines(note: Version) -> set[bytes]:
@@ -110,11 +127,13 @@ def _remaining_notes(survey: Survey, erasure: Erasure) -> Iterator[Version]:
 def _holders(texts: list[str], notes: list[Version]) -> list[tuple[str, set[Version]]]:
     """The notes that hold each text, the rarest text first."""
     any_of_them = Words(texts)
-    each = {text: Words([text]) for text in texts}
+    words_by_text = {text: Words([text]) for text in texts}
     found = defaultdict(set)
     for note in notes:
-        for text in each if any_of_them.are_in(note.data) else ():
-            if each[text].are_in(note.data):
+        if not any_of_them.are_in(note.data):
+            continue
+        for text, words in words_by_text.items():
+            if words.are_in(note.data):
                 found[text].add(note)
     return sorted(found.items(), key=lambda item: len(item[1]))[:_MOST_NAMED]
 

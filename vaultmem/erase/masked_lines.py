@@ -14,29 +14,36 @@ _X = ord("X")
 _SAME_LINE = 70  # of 100: from this likeness on, a changed line is an edit of the old one, and not a new line
 
 
+def has_digests(data: bytes) -> bool:
+    """A quick look for the properties in which a memory keeps digests of other words."""
+    return b"\nturn:" in data or b"\nsource_hash:" in data
+
+
 def are_alike(one: bytes, other: bytes) -> bool:
     """Whether two files are the same but for what erasures did to either."""
-    lines, other_lines = _lines(one), _lines(other)
+    lines = _lines(one)
+    other_lines = _lines(other)
     if len(lines) != len(other_lines):
         return False
-    has_digests = b"\nturn:" in one or b"\nsource_hash:" in one
+    may_differ_in_digests = has_digests(one)
     for line, other_line in zip(lines, other_lines, strict=True):
         if line == other_line or _differ_by_masks(line, other_line):
             continue
-        if not (has_digests and _differ_by_masks(_blanked(DIGEST, line), _blanked(DIGEST, other_line))):
+        if not (may_differ_in_digests and _differ_by_masks(_blanked(DIGEST, line), _blanked(DIGEST, other_line))):
             return False
     return True
 
 
 def are_messages_alike(one: bytes, other: bytes) -> bool:
-    """A rewritten message may name the new ids of commits."""
+    """The same for the messages of commits, which when rewritten may name the new ids of others."""
     commit_id = rb"\b[0-9a-f]{7,64}\b"
     return _differ_by_masks(_blanked(commit_id, one), _blanked(commit_id, other))
 
 
 def combined(first: bytes, second: bytes) -> bytes:
     """`first`, also without what was erased from `second`."""
-    lines, other_lines = _lines(first), _lines(second)
+    lines = _lines(first)
+    other_lines = _lines(second)
     if len(lines) != len(other_lines):
         return first
     return _joined(first, list(map(_combined_line, lines, other_lines)))
@@ -54,7 +61,9 @@ def is_new_name(path: str, new: str) -> bool:
 
 def carried_over(old: bytes, cleaned: bytes, edited: bytes) -> bytes:
     """A three-way merge, word by word. What `edited` inherited from `old` is as in `cleaned`; what it added stays."""
-    old_lines, cleaned_lines, lines = _lines(old), _lines(cleaned), _lines(edited)
+    old_lines = _lines(old)
+    cleaned_lines = _lines(cleaned)
+    lines = _lines(edited)
     if len(old_lines) != len(cleaned_lines):
         return edited
     old_bare = [line.rstrip(b"\r") for line in old_lines]
@@ -75,7 +84,7 @@ def carried_over(old: bytes, cleaned: bytes, edited: bytes) -> bytes:
 
 
 def carried_into_question(old: bytes, cleaned: bytes, clash: Clash) -> Clash:
-    """A clash quotes lines of its note."""
+    """A clash, with the lines that it quotes from its note cleaned likewise."""
     first = carried_over(old, cleaned, as_utf8(clash.first))
     last = carried_over(old, cleaned, as_utf8(clash.last))
     return clash._replace(first=as_text(first), last=as_text(last))
@@ -118,7 +127,8 @@ def _edited_line(old_line: bytes, new_lines: dict[int, bytes]) -> int | None:
 def _carried_line(old: bytes, cleaned: bytes, edited: bytes) -> bytes:
     if len(old) != len(cleaned):
         return edited
-    old_words, words = _words(old), _words(edited)
+    old_words = _words(old)
+    words = _words(edited)
     origins = _matches([old[span] for span in old_words], [edited[span] for span in words])
     merged = bytearray(edited)
     for at, old_at in origins.items():
@@ -174,7 +184,7 @@ def _blanked(pattern: bytes, line: bytes) -> bytes:
 
 
 def _lines(data: bytes) -> list[bytes]:
-    """In UTF-8, in which a mask is as long as its words."""
+    """A file's lines in UTF-8, in which a mask is as long as its words."""
     return as_utf8(as_text(data)).split(b"\n")
 
 

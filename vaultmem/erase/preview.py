@@ -32,7 +32,8 @@ def changes_to_messages(survey: Survey, erasure: Erasure) -> list[Change]:
         messages |= survey.refs.tag_messages()
     changes = []
     for place, message in messages.items():
-        old, new = Version("", message), Version("", erasure.words.masked(message))
+        old = Version("", message)
+        new = Version("", erasure.words.masked(message))
         for _, line, masked_line in _differing_lines(old, new):
             changes.append(Change("mask", None, place, "its message", line, masked_line))
     return changes
@@ -43,11 +44,15 @@ def side_effects(survey: Survey, cleaner: Cleaner) -> list[str]:
     assert survey.refs
     stray = count_only_in_reflogs(survey.store.git, survey.refs.targets.values())
     notice = "The reflogs are emptied, and git drops all that no branch, tag or stash holds"
-    notices = [f"{notice}: {counted(stray, 'commit')} of deleted or amended work." if stray else f"{notice}."]
-    if signed := cleaner.new.count_signed():
+    if stray:
+        notice += f": {counted(stray, 'commit')} of deleted or amended work"
+    notices = [f"{notice}."]
+    signed = cleaner.new.count_signed()
+    if signed:
         notices.append(f"The signatures of {counted(signed, 'commit')} are lost, with those of tags on rewritten ones.")
     noted = [commit for ref in survey.refs.notes_refs for commit in survey.refs.git_notes(ref)]
-    if moving := sum(map(cleaner.new.replaces, noted)):
+    moving = len([commit for commit in noted if cleaner.new.replaces(commit)])
+    if moving:
         notices.append(f"The git notes on {counted(moving, 'commit')} move to the new ones, and lose their history.")
     return notices
 
@@ -57,11 +62,11 @@ def _changed_lines(survey: Survey, erasure: Erasure, versions: list[Version]) ->
     for version in versions:
         is_present = survey.present.get(version.path) == version
         for number, line, masked_line in _differing_lines(version, Version(version.path, erasure.changed[version])):
-            place = f"line {number}" if is_present else "in an earlier version"
             known = changes.setdefault((line, masked_line), Change("mask", None, version.path, "", line, masked_line))
-            if is_present and known.reason:
+            if not known.reason:
+                known.reason = f"line {number}" if is_present else "in an earlier version"
+            elif is_present:
                 known.reason += f", {number}"
-            known.reason = known.reason or place
     return list(changes.values())
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from vaultmem.erase.versions import Version
 from vaultmem.erase.words import Span, Words, as_text, encoded_like, masked
@@ -9,7 +10,12 @@ from vaultmem.memory.model import TIMES
 from vaultmem.notes.note import DATE_PROPERTIES
 from vaultmem.text.dates import parse_moment
 
-_DATE = r"(?<!\d)(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4})(?:[T ]\d\d:\d\d[\d:.+Z-]*)?(?!\d)"
+_DATE = r"""(?x)
+    (?<!\d)
+    (?: \d{4}([-/.])\d\d?\1\d\d? | \d\d?([-/.])\d\d?\2\d{4} )  # with the year first, or last
+    (?: [T ]\d\d:\d\d[\d:.+Z-]* )?  # a time of day
+    (?!\d)
+"""
 _DATE_KEYS = {*TIMES, *DATE_PROPERTIES, "retired", "modified", "updated"}
 _OF_ANY_NOTE = {"private", "scope", "forgotten"}
 _OF_A_MEMORY = {"id", "kind", "layer", "pinned", "proposed", "superseded_by", "disputed_by", "merged", "days_said"}
@@ -31,7 +37,8 @@ def without_words(version: Version, words: Words) -> bytes:
             spans.append(span)
     # If the properties would then read otherwise, the words still go from the body.
     body_start = sum(map(len, _property_lines(version, text)))
-    for tried in (spans, [span for span in spans if span[0] >= body_start]):
+    in_body = [(start, end) for start, end in spans if start >= body_start]
+    for tried in (spans, in_body):
         cleaned = Version(version.path, encoded_like(version.data, masked(text, tried)))
         if _meaning(cleaned, version) == _meaning(version, version):
             return cleaned.data
@@ -49,7 +56,8 @@ def _fixed_spans(version: Version, text: str) -> list[Span]:
     start = 0
     is_fixed = False
     for line in _property_lines(version, text):
-        if item := re.match(r"[ \t]*- ", line):  # a phrase does not run from one value of a list into the next
+        item = re.match(r"[ \t]*- ", line)
+        if item:  # a phrase does not run from one value of a list into the next
             spans.append((start, start + item.end()))
         key = re.match(_KEY, line)
         if key:
@@ -85,14 +93,25 @@ def _notebook_without(data: bytes, words: Words) -> bytes:
     text = as_text(data)
     try:
         cells = json.loads(text)["cells"]
-        sources = [cell["source"] for cell in cells if cell["cell_type"] == "markdown"]
-        for line in (line for source in sources for line in ([source] if isinstance(source, str) else source)):
+        for line in _markdown_lines(cells):
             for spelled in {json.dumps(line), json.dumps(line, ensure_ascii=False)}:
                 text = text.replace(spelled, masked(spelled, words.spans(spelled)))
         has_same_code = _code_cells(json.loads(text)["cells"]) == _code_cells(cells)
     except (ValueError, KeyError, TypeError, RecursionError):
         return data
     return encoded_like(data, text) if has_same_code else data
+
+
+def _markdown_lines(cells: list[dict[str, Any]]) -> list[str]:
+    lines = []
+    for cell in cells:
+        if cell["cell_type"] != "markdown":
+            continue
+        if isinstance(cell["source"], str):
+            lines.append(cell["source"])
+        else:
+            lines += cell["source"]
+    return lines
 
 
 def _code_cells(cells: list[dict[str, object]]) -> list[dict[str, object]]:

@@ -14,7 +14,7 @@ _RECORDS = (".vaultmem/erased", ".git/vaultmem-erased")
 
 
 def hidden_paths(root: Path) -> list[str] | None:
-    """None where history is clean. It costs three looks at the disk in a vault that never had an erasure."""
+    """The files to hide, or None where history is clean. Without any erasure, that costs three looks at the disk."""
     if not (os.path.isdir(f"{root}/.git") and any(os.path.exists(f"{root}/{file}") for file in _RECORDS)):
         return None
     git = DirectGit(root, {name: value for name, value in os.environ.items() if not _leads_elsewhere(name)})
@@ -55,7 +55,7 @@ def _last_check(root: Path) -> dict[str, object]:
 
 
 def _stamp(git: Git) -> str:
-    """Changes whenever HEAD does, and costs no process."""
+    """A text that changes whenever HEAD does, and costs no process."""
     found = []
     for name in ("logs/HEAD", "reftable/tables.list", "ORIG_HEAD"):
         with suppress(OSError):

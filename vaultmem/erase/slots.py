@@ -44,12 +44,15 @@ def lined_up(copies: list[Copy], are_alike: Likeness) -> list[Slot]:
 
 
 def _join_renamed(slot: Slot, others: list[Slot], are_alike: Likeness) -> None:
+    """Move into `slot` the edits of the one of the others that is the same file under another name."""
     file = _added_file(slot)
+    if file is None:
+        return
     candidates = []
-    for other in others if file else ():
+    for other in others:
         is_renamed = is_new_name(slot.path, other.path) or is_new_name(other.path, slot.path)
         other_file = _added_file(other)
-        if file and other_file and is_renamed and slot.edits.keys().isdisjoint(other.edits):
+        if other_file and is_renamed and slot.edits.keys().isdisjoint(other.edits):
             candidates.append((are_alike(file, other_file), other))
     if candidates:
         _, best = max(candidates, key=lambda candidate: candidate[0])

@@ -109,8 +109,10 @@ class Survey:
         found = defaultdict(set)
         for edit in self.edits:
             earlier = self._grew_from(edit)
-            later_version = edit.after and self.version_of(edit.after)
-            earlier_version = earlier and self.version_of(earlier)
+            if earlier is None or edit.after is None:
+                continue
+            later_version = self.version_of(edit.after)
+            earlier_version = self.version_of(earlier)
             if later_version and earlier_version:
                 found[later_version].add(earlier_version)
         for file in staged_files(self.store.git):
@@ -120,7 +122,10 @@ class Survey:
         return found
 
     def _grew_from(self, edit: Edit) -> File | None:
-        """A move counts only if it changed nothing, and no other file had those bytes, as notes from a template do."""
+        """The file that an edit started from.
+
+        A move counts only if it changed nothing, and no other file had those bytes, as notes from a template do.
+        """
         if edit.after and _is_plain_move(edit):
             is_unique = self._times_written[edit.after.blob] <= 1 and self.blobs.size(edit.after) > 0
             return edit.moved_from if is_unique else None

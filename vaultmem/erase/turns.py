@@ -10,31 +10,44 @@ from vaultmem.erase.words import Span, as_text, encoded_like, masked
 from vaultmem.memory.turns import TurnId, scope_digest
 from vaultmem.notes.passages import CUT, Passage
 
-Marks = dict[str, set[str]]  # the marks of passages and statements, by the mark of their chat's scope
 
-
-def marks_in(memories: list[Version]) -> Marks:
-    found: Marks = defaultdict(set)
+def digests_in(memories: list[Version]) -> dict[str, set[str]]:
+    """The digests of the passages and statements that memories came from, by the digest of their chat's scope."""
+    found: dict[str, set[str]] = defaultdict(set)
     for memory in memories:
         turn = TurnId.of(memory.note.properties)
-        for scope in turn.scopes(memory.scope) if turn else ():
+        if not turn:
+            continue
+        for scope in turn.scopes(memory.scope):
             found[scope] |= set(turn.words)
     return dict(found)
 
 
 def without_turns_of(survey: Survey, memories: list[Version]) -> dict[Version, bytes]:
     """Each version of a chat that holds such a passage, with the passage written over."""
-    marks = marks_in(memories)
+    digests = digests_in(memories)
+    if not digests:
+        return {}
     going = set(memories)
     changed = {}
-    for chat in survey.notes if marks else ():
-        wanted = marks.get(scope_digest(chat.scope)) if chat.is_chat and chat not in going else None
-        passages = [each for each in chat.note.passages if passage_digest(each) in wanted] if wanted else []
-        if passages:
-            text = as_text(chat.data)
-            spans = [span for passage in passages for span in _spans_of(passage, text)]
-            changed[chat] = encoded_like(chat.data, masked(text, spans))
-    return {chat: data for chat, data in changed.items() if data != chat.data}
+    for chat in survey.notes:
+        if chat in going or not chat.is_chat:
+            continue
+        data = _without_passages(chat, digests.get(scope_digest(chat.scope), set()))
+        if data != chat.data:
+            changed[chat] = data
+    return changed
+
+
+def _without_passages(chat: Version, digests: set[str]) -> bytes:
+    if not digests:
+        return chat.data
+    passages = [passage for passage in chat.note.passages if passage_digest(passage) in digests]
+    if not passages:
+        return chat.data
+    text = as_text(chat.data)
+    spans = [span for passage in passages for span in _spans_of(passage, text)]
+    return encoded_like(chat.data, masked(text, spans))
 
 
 def _spans_of(passage: Passage, text: str) -> list[Span]:

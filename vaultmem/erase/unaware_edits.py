@@ -52,6 +52,7 @@ class Carrier:
         return [source for source in known.get(path, ()) if self._is_made_from(source, edit.after)]
 
     def carried(self, file: File, sources: list[Replacement]) -> File | None:
+        """The file without what it inherited from these sources. None if it goes whole."""
         if clashes.is_question(file.path):
             return self._carried_question(file, sources)
         if any(source.new is None for source in sources):
@@ -76,10 +77,12 @@ class Carrier:
             return found
         if not revision.is_merge:
             return self._moved_here(revision, edit, file)
-        return self._set_aside_by_merge(revision, file) if edit.before is None else []
+        if edit.before is None:
+            return self._set_aside_by_merge(revision, file)
+        return []
 
     def _path_of_note(self, file: File) -> str:
-        """A clash quotes the lines of the note that it asks about."""
+        """A file's path, or for a clash that of the note whose lines it quotes."""
         clash = clashes.parse(self._blobs.read(file)) if clashes.is_question(file.path) else None
         return clash.path if clash else file.path
 
@@ -126,7 +129,7 @@ class Carrier:
         return list(dict.fromkeys(filter(None, found)))
 
     def _may_be_same_note(self, old: File, file: File) -> bool:
-        """Git takes two memories for one that moved, since their properties look alike."""
+        """False for two memories, which git may take for one that moved, since their properties look alike."""
         if old.blob == file.blob or not (self._can_read(old) and self._can_read(file)):
             return True
         return self._version(old).id == self._version(file).id
@@ -146,13 +149,16 @@ class Carrier:
         return self._version(old).is_memory and self._version(old).note.body == self._version(file).note.body
 
     def _carried_question(self, file: File, sources: list[Replacement]) -> File | None:
-        clash = original = clashes.parse(self._blobs.read(file))
+        original = clashes.parse(self._blobs.read(file))
+        clash = original
         for old, new in sources:
             if new is None or clash is None:
                 return None
             clash = masked_lines.carried_into_question(self._blobs.read(old), self._blobs.read(new), clash)
             clash = clash._replace(path=new.path)
-        return self._blobs.with_content(file, clash.render()) if clash and clash != original else file
+        if clash is None or clash == original:
+            return file
+        return self._blobs.with_content(file, clash.render())
 
     def _of_erased_file(self, file: File, sources: list[Replacement]) -> File | None:
         """The file goes, and its new lines are rescued. Only text can be told apart into old and new."""

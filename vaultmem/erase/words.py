@@ -9,6 +9,7 @@ from collections.abc import Iterable
 SHORTEST = 3  # bytes
 LETTER = r"[0-9A-Za-z\u00c0-\u0dff]"  # later scripts may leave no gaps between words
 _GAP = r"(?:[\s_*>\[\]-]|%20|\\n){1,40}"
+_START_OF_WORD = rf"(?:(?<!{LETTER})|(?<=\\[nrt])|(?<=%20))"  # also after an escaped line break or space
 _QUOTES = "'’‘\"“”"
 # A mask leaves the lines, the markup between the words, and what hides the text around it from agents.
 _MARKUP = r"\[\[|\]\]|\*\*|(?<=\n)[ \t>]*[-*+] |(?<=\n)[ \t>]+"
@@ -80,7 +81,7 @@ def _spellings(text: str) -> set[str]:
 def _pattern(text: str, is_whole: bool) -> re.Pattern[str]:
     pattern = _GAP.join(map(_with_any_quotes, text.split()))
     if is_whole and re.match(LETTER, text):
-        pattern = rf"(?:(?<!{LETTER})|(?<=\\[nrt])|(?<=%20)){pattern}"
+        pattern = _START_OF_WORD + pattern
     if is_whole and re.match(LETTER, text[-1]):
         pattern = rf"{pattern}(?!{LETTER})"
     return re.compile(pattern, re.IGNORECASE)

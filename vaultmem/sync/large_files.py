@@ -28,9 +28,11 @@ def too_large(git: Git, paths: list[str]) -> list[str]:
 
 
 def refusal(paths: list[str]) -> VaultError:
-    more = f" and {len(paths) - 1:,} more are" if len(paths) > 1 else " is"
+    subject = f"{paths[0]} is"
+    if len(paths) > 1:
+        subject = f"{paths[0]} and {len(paths) - 1:,} more are"
     return VaultError(
-        f"All else is synced, but {paths[0]}{more} too large for the remote and not committed."
+        f"All else is synced, but {subject} too large for the remote and not committed."
         f" Add it to .gitignore or to Git LFS, or raise the limit with `git config {SETTING} 2g`."
     )
 

@@ -33,8 +33,10 @@ class MassDeletion(VaultError):
     def __init__(self, paths: Collection[str]) -> None:
         self.paths = set(paths)
         first = CONFIG if CONFIG in paths else min(paths)
-        others = f" and {counted(len(paths) - 1, 'other file')} are" if len(paths) > 1 else " is"
-        super().__init__(f"{first}{others} gone from this device. Delete the same on every device?")
+        subject = f"{first} is"
+        if len(paths) > 1:
+            subject = f"{first} and {counted(len(paths) - 1, 'other file')} are"
+        super().__init__(f"{subject} gone from this device. Delete the same on every device?")
 
 
 @dataclass
@@ -49,11 +51,10 @@ def commit_edits(store: Store, history: HistoryWriter, may_delete: set[str]) -> 
     history.delete(_settled_clashes(store))
     states = git.states()
     paths = [path for path in sorted(states) if _may_travel(store, path)]
-    left_out = LeftOut()
-    left_out.dot_files = [path for path in paths if states[path] == "??" and _is_stray(store, path)]
-    paths = sorted(set(paths).difference(left_out.dot_files))
-    left_out.too_large = large_files.too_large(git, paths)
-    paths = [path for path in paths if path not in left_out.too_large and not _is_short(store, path)]
+    dot_files = [path for path in paths if states[path] == "??" and _is_stray(store, path)]
+    paths = sorted(set(paths).difference(dot_files))
+    too_large = large_files.too_large(git, paths)
+    paths = [path for path in paths if path not in too_large and not _is_short(store, path)]
     gone = {path for path in paths if not (store.root / path).is_file()}
     added = [path for path in paths if states[path][0] in "?A"]
     refuse_mass_deletion(store, gone - may_delete, added)
@@ -61,12 +62,12 @@ def commit_edits(store: Store, history: HistoryWriter, may_delete: set[str]) -> 
         _refuse_secret(store, path)
     if paths:
         history.commit_edits(paths, sync_message("Save edits"))
-    left_out.dot_files = [path for path in left_out.dot_files if posixpath.basename(path) not in _JUNK]
-    return left_out
+    worth_naming = [path for path in dot_files if posixpath.basename(path) not in _JUNK]
+    return LeftOut(worth_naming, too_large)
 
 
 def refuse_mass_deletion(store: Store, gone: set[str], added: list[str]) -> None:
-    """A file that is found under a new path has only moved. Without its settings a vault has no private folders."""
+    """Raises if many files are gone, or the settings, which say what is private. A file that moved is not gone."""
     gone = {path for path in gone if not clashes.is_question(path)}
     if CONFIG not in gone and len(gone) < _SOME_FILES:
         return
@@ -96,7 +97,7 @@ def _may_travel(store: Store, path: str) -> bool:
 
 
 def _is_stray(store: Store, path: str) -> bool:
-    """Other programs keep keys and histories in dot files. Obsidian's folder may have any name."""
+    """Whether it is a dot file, in which other programs keep keys and histories. Obsidian's folder has any name."""
     top, *below = path.split("/")
     if below and (top in (".vaultmem", ".obsidian") or (store.root / top / "app.json").is_file()):
         parts = below
