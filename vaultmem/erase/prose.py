@@ -6,7 +6,7 @@ from typing import Any
 
 from vaultmem.erase.versions import Version
 from vaultmem.erase.words import Span, Words, as_text, encoded_like, masked
-from vaultmem.memory.model import TIMES
+from vaultmem.memory.properties import STEER_A_MEMORY, STEER_ANY_NOTE, TIMES
 from vaultmem.notes.note import DATE_PROPERTIES
 from vaultmem.text.dates import parse_moment
 
@@ -16,10 +16,7 @@ _DATE = r"""(?x)
     (?: [T ]\d\d:\d\d[\d:.+Z-]* )?  # a time of day
     (?!\d)
 """
-_DATE_KEYS = {*TIMES, *DATE_PROPERTIES, "retired", "modified", "updated"}
-_OF_ANY_NOTE = {"private", "scope", "forgotten"}
-_OF_A_MEMORY = {"id", "kind", "layer", "pinned", "proposed", "superseded_by", "disputed_by", "merged", "days_said"}
-_OF_A_MEMORY |= {"turn", "source_hash"}
+_DATE_KEYS = {*TIMES, *DATE_PROPERTIES, "modified", "updated"}
 _OF_A_CHAT = {"aliases", "tags", "export", "turns"}
 _KEY = r"""[ \t]*["']?([^\s:"'#-][^:"'\n]*)["']?[ \t]*:"""
 
@@ -70,9 +67,9 @@ def _fixed_spans(version: Version, text: str) -> list[Span]:
 
 
 def _fixed_keys(version: Version) -> set[str]:
-    keys = set(_OF_ANY_NOTE)
+    keys = set(STEER_ANY_NOTE)
     if version.is_memory:
-        keys |= _OF_A_MEMORY
+        keys |= STEER_A_MEMORY
     if version.is_chat:
         keys |= _OF_A_CHAT
     return keys

@@ -8,11 +8,12 @@ from vaultmem.git.runner import Git
 from vaultmem.memory.clashes import DELETED, Clash
 from vaultmem.memory.model import FOLDER, flag, id_from, layer_of, moment
 from vaultmem.memory.names import path_for
+from vaultmem.memory.properties import UPKEEP
 from vaultmem.notes.note import Note
 from vaultmem.notes.properties import as_list
 from vaultmem.sync.forgetting import vouched_since
 from vaultmem.sync.merging_lines import merged_lines
-from vaultmem.sync.merging_properties import UPKEEP, head_of, seconds, with_properties_of_both
+from vaultmem.sync.merging_properties import head_of, seconds, with_properties_of_both
 
 Files = dict[str, bytes]
 

@@ -4,15 +4,14 @@ import re
 
 from vaultmem.memory import reasons
 from vaultmem.memory.clashes import PROPERTY, Clash
-from vaultmem.memory.model import TIMES, flag, layer_of, longer, moment
+from vaultmem.memory.model import flag, layer_of, longer, moment
+from vaultmem.memory.properties import JOINED, LATEST_WINS, SET_WINS, TIMES, UPKEEP
 from vaultmem.notes.note import Note
 from vaultmem.notes.properties import NewValue, as_list, as_text
 
-_LISTS = {"about", "tags", "aliases", "source", "turn", "merged", "disputed_by"}
-_LATEST_WINS = {"confirmed", "said", "modified", "updated"}
-# What vaultmem sets by itself. Either device's value will do, and none of it outweighs a `forget`.
-UPKEEP = {"id", "created", "confirmed", "valid_until", "superseded_by", "disputed_by", "original", "merged", "stale"}
-UPKEEP |= {"turn", "source", "source_hash", "days_said", "layer", "why", "retired"}
+# With those that Obsidian and its plugins keep.
+_JOINED = {*JOINED, "aliases"}
+_LATEST_WINS = {*LATEST_WINS, "modified", "updated"}
 
 _NESTED_KEY = r"\n\s*(?:- )?[\w-]+:|: \{"
 
@@ -67,7 +66,7 @@ def _are_same(key: str, one: Note, other: Note, is_flat: bool) -> bool:
 
 
 def _is_list(key: str, first: Note, last: Note) -> bool:
-    return key in _LISTS or all(isinstance(note.properties.get(key), list) for note in (first, last))
+    return key in _JOINED or all(isinstance(note.properties.get(key), list) for note in (first, last))
 
 
 def _items_of_both(key: str, base: Note, first: Note, last: Note) -> list[str]:
@@ -81,7 +80,7 @@ def _items_of_both(key: str, base: Note, first: Note, last: Note) -> list[str]:
 def _winner(key: str, first: Note, last: Note) -> Note | None:
     """Whose value stands when both changed a property. None if only a person can say."""
     notes = (first, last)
-    if key == "private" or key not in first.properties or key not in last.properties:
+    if key in SET_WINS or key not in first.properties or key not in last.properties:
         return max(notes, key=lambda note: (flag(note.properties, key), key in note.properties))
     if key in _LATEST_WINS:
         return max(notes, key=lambda note: seconds(note, key))
