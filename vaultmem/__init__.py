@@ -9,12 +9,13 @@ from vaultmem.errors import VaultError
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-    from vaultmem.history.audit import Event, Why
+    from vaultmem.history.audit import Event
     from vaultmem.jupyter.frames import to_frame
     from vaultmem.memory.model import Memory, Status
     from vaultmem.memory.properties import Kind, Layer
     from vaultmem.memory.report import Report
     from vaultmem.memory.review import Finding
+    from vaultmem.memory.why import Why
     from vaultmem.recall.context import Context
     from vaultmem.recall.entities import Entity
     from vaultmem.recall.hits import Hit
@@ -51,7 +52,7 @@ _HOMES = {
     "Report": "vaultmem.memory.report",
     "Status": "vaultmem.memory.model",
     "Vault": "vaultmem.vault",
-    "Why": "vaultmem.history.audit",
+    "Why": "vaultmem.memory.why",
     "to_frame": "vaultmem.jupyter.frames",
 }
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from vaultmem.display import Listing
+from vaultmem.erase.returned import hidden_paths
 from vaultmem.errors import VaultError
 from vaultmem.memory import evidence, gate
 from vaultmem.memory.access import OWNER, Filters, Several, Viewer, lookup, several
@@ -22,10 +23,11 @@ from vaultmem.store.store import Store
 from vaultmem.sync.driver import install_driver, renew_driver
 
 if TYPE_CHECKING:
-    from vaultmem.history.audit import Event, Why
+    from vaultmem.history.audit import Event
     from vaultmem.memory.plan import Plan
     from vaultmem.memory.report import Report
     from vaultmem.memory.review import Finding
+    from vaultmem.memory.why import Why
     from vaultmem.recall.context import Context
     from vaultmem.recall.entities import Entity
     from vaultmem.setup.doctor import Check
@@ -44,12 +46,15 @@ class Vault:
         self.path = Path(path).expanduser().resolve()
         if not self.path.is_dir():
             raise VaultError(f"{self.path} is not a folder. Name one, or make it with `vaultmem init`.")
-        self.store, self.viewer = Store(self.path, now, download), OWNER
+        self.store = Store(self.path, now, download, find_returned=hidden_paths)
+        self.viewer = OWNER
         self.notices: list[str] = []
         renew_driver(self.path)
 
     def __repr__(self) -> str:
-        return f"Vault({str(self.path)!r})" + (f".scoped({self.scope!r})" if self.scope else "")
+        if self.scope:
+            return f"Vault({str(self.path)!r}).scoped({self.scope!r})"
+        return f"Vault({str(self.path)!r})"
 
     @classmethod
     def init(cls, path: Folder, now: When | None = None, *, from_url: str | None = None) -> Vault:
@@ -60,7 +65,7 @@ class Vault:
         from vaultmem.setup import setup
         from vaultmem.sync import sync
 
-        store = Store(Path(path).expanduser().resolve(), now, download=False)
+        store = Store(Path(path).expanduser().resolve(), now, download=False, find_returned=hidden_paths)
         notices = sync.join(store, from_url) + setup.init(store)
         install_driver(store.git)
         vault = cls(path, now)
@@ -84,11 +89,12 @@ class Vault:
     @contextmanager
     def batch(self) -> Iterator[Vault]:
         """Many writes in one commit. Each is saved as it is made, and stays saved if a later one fails."""
-        from vaultmem.memory import dream, plan
+        from vaultmem.store.dreaming import dream_if_due
+        from vaultmem.store.planning import batch
 
         with self.store.lock:
-            dream.dream_if_due(self.store)
-            with plan.batch(self.store):
+            dream_if_due(self.store)
+            with batch(self.store):
                 yield self
 
     # Reading
@@ -138,7 +144,8 @@ class Vault:
 
     def get(self, id: str) -> Memory:
         with self._reading() as store:
-            return gate.memory(self.viewer, evidence.checked(store, lookup(store, self.viewer, id)))
+            memory = lookup(store, self.viewer, id)
+            return gate.memory(self.viewer, evidence.checked(store, memory))
 
     def memories(self, *, status: str | None = None, **filters: Unpack[Filters]) -> list[Memory]:
         """Newest first, whatever their status unless one is asked for."""
@@ -173,10 +180,13 @@ class Vault:
             "tags": tags,
             "source": self._relative(source),
             "why": why,
+            "valid_from": valid_from,
+            "expires": expires,
+            "pinned": pinned,
+            "private": private,
         }
-        times = {"valid_from": valid_from, "expires": expires, "pinned": pinned, "private": private}
         with self._writing("remember") as plan:
-            return gate.memory(self.viewer, remember(plan, text, given | times, supersedes=supersedes))
+            return gate.memory(self.viewer, remember(plan, text, given, supersedes=supersedes))
 
     def update(self, id: str, text: str | None = None, **properties: Any) -> Memory:
         """Correct a memory's words or properties. None removes a property."""
@@ -184,24 +194,25 @@ class Vault:
         from vaultmem.memory.remember import with_conflicts
 
         with self._writing("update") as plan:
-            memory = self._own(id)
+            memory = plan.get(id)
             if text == gate.memory(self.viewer, memory).text:
                 text = None  # sending back what was shown must not wipe out what was withheld
-            return gate.memory(self.viewer, with_conflicts(plan, update(plan, memory, text, properties)))
+            memory = update(plan, memory, text, properties)
+            return gate.memory(self.viewer, with_conflicts(plan, memory))
 
     def confirm(self, id: str) -> Memory:
         """Vouch that a memory still holds."""
         from vaultmem.memory.corrections import confirm
 
         with self._writing("confirm") as plan:
-            return gate.memory(self.viewer, confirm(plan, self._own(id)))
+            return gate.memory(self.viewer, confirm(plan, plan.get(id)))
 
     def forget(self, id: str) -> Report:
         """Drop a memory. Git's history keeps it; `erase` does not."""
         from vaultmem.memory.corrections import forget
 
         with self._writing("forget", while_paused=True) as plan:
-            forget(plan, self._own(id))
+            forget(plan, plan.get(id))
         return plan.report
 
     def close(self, scope: str | None = None) -> Report:
@@ -209,9 +220,7 @@ class Vault:
         from vaultmem.memory.corrections import close
 
         with self._writing("close") as plan:
-            if scope is None and self.scope is None:
-                raise VaultError("Name the task to close by its scope, such as me/thesis.")
-            close(plan, self.viewer if scope is None else self.viewer.narrowed(scope))
+            close(plan, scope)
         return plan.report
 
     def capture(
@@ -244,7 +253,7 @@ class Vault:
 
     def dream(self, dry_run: bool = False) -> Report:
         """Expire, merge, promote, supersede, adopt and revise, as one commit."""
-        from vaultmem.memory.dream import dream
+        from vaultmem.store.dreaming import dream
 
         with self.store.lock:
             return gate.report(self.viewer, dream(self.store, self.viewer, dry_run=dry_run))
@@ -266,7 +275,7 @@ class Vault:
 
     def why(self, id: str) -> Why:
         """A memory's source, the reason for keeping it, when it ends and what it replaced."""
-        from vaultmem.history.audit import why
+        from vaultmem.memory.why import why
 
         with self._reading() as store:
             return why(store, self.viewer, id)
@@ -280,16 +289,17 @@ class Vault:
 
     def is_committed(self, id: str) -> bool:
         """Whether git holds a version of this memory, so that forgetting it can be undone."""
+        from vaultmem.history.audit import is_committed
+
         with self._reading() as store:
-            path, git = lookup(store, self.viewer, id).path, store.git
-        return git.is_own and git.blobs([f"HEAD:{path}"]) != [None]
+            return is_committed(store, self.viewer, id)
 
     def undo(self, commit: str | None = None, *, source: Folder | None = None) -> Report:
         """Take back one of our commits, by default the last, or all that came from one source."""
         from vaultmem.history.undo import undo
 
         with self._writing("undo", while_paused=True, dreams=False) as plan:
-            undo(plan, commit, self._relative(source))
+            undo(self.store, plan, commit, self._relative(source))
         return plan.report
 
     def sync(self, remote: str | None = None, *, ask: Callable[[str], object] | None = None) -> Report:
@@ -344,7 +354,7 @@ class Vault:
         from vaultmem.setup.setup import overview
 
         with self.store.lock:
-            return gate.overview(self.viewer, overview(self.store, self.viewer))
+            return overview(self.store, self.viewer)
 
     def doctor(self) -> list[Check]:
         """Check git, the hooks, the model, the index, the settings and the notes. Each fault comes with its fix."""
@@ -363,10 +373,10 @@ class Vault:
         """A Path as text, and from the top of the vault if it lies in it."""
         if not isinstance(path, os.PathLike):
             return path
-        return (Path(path).relative_to(self.path) if Path(path).is_relative_to(self.path) else Path(path)).as_posix()
-
-    def _own(self, id: str) -> Memory:
-        return lookup(self.store, self.viewer, id, to_change=True)
+        file = Path(path)
+        if file.is_relative_to(self.path):
+            file = file.relative_to(self.path)
+        return file.as_posix()
 
     @contextmanager
     def _reading(self) -> Iterator[Store]:
@@ -376,8 +386,8 @@ class Vault:
 
     @contextmanager
     def _writing(self, verb: str, *, while_paused: bool = False, dreams: bool = True) -> Iterator[Plan]:
-        from vaultmem.memory.dream import dream_if_due
-        from vaultmem.memory.plan import planning
+        from vaultmem.store.dreaming import dream_if_due
+        from vaultmem.store.planning import planning
 
         with self.store.lock:
             if dreams:

@@ -73,8 +73,8 @@ def _project_folder(client: Client, event: dict[str, str]) -> Path:
 
 def handle(event: dict[str, str], root: str, scope: str, client_name: str = UNNAMED_CLIENT.name) -> None:
     """Answer one event on standard output, if there is anything to say."""
-    from vaultmem.memory.dream import dream_if_due
     from vaultmem.setup.state import why_paused
+    from vaultmem.store.dreaming import dream_if_due
     from vaultmem.vault import Vault
 
     client = CLIENTS[client_name]

@@ -10,9 +10,8 @@ from vaultmem.errors import VaultError, warn
 from vaultmem.memory import ledger, reasons
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.corrections import forget
-from vaultmem.memory.dream import dream_if_due
 from vaultmem.memory.model import Kind, Layer, Memory, as_time
-from vaultmem.memory.plan import Plan, planning
+from vaultmem.memory.plan import Plan
 from vaultmem.memory.remember import remember
 from vaultmem.memory.turns import (
     TurnId,
@@ -25,6 +24,8 @@ from vaultmem.memory.turns import (
 )
 from vaultmem.notes.chats import Chat, Turn, message_turn
 from vaultmem.notes.links import file_title
+from vaultmem.store.dreaming import dream_if_due
+from vaultmem.store.planning import planning
 from vaultmem.store.store import Store
 from vaultmem.text.confidences import has_gap
 from vaultmem.text.plans import pin_dates
@@ -98,7 +99,7 @@ def capture(
                 kept.append(memory)
             elif _is_refused_in_doubt(plan, heard):
                 warn(_FORGOTTEN)
-        return list({each.id: each if each.conflicts else store.latest(each) or each for each in kept}.values())
+        return list({each.id: each if each.conflicts else plan.as_planned(each) for each in kept}.values())
 
 
 def heard_in(plan: Plan, turns: list[Turn], at_work: Viewer | None = None) -> Iterator[Heard]:
@@ -129,7 +130,7 @@ def _taken_back(plan: Plan, turns: list[Turn], at_work: Viewer) -> Iterator[Hear
 
 def _withdraw(plan: Plan, heard: Heard) -> None:
     """ "Don't remember that" may come one capture after what it points at. What was also said elsewhere stays."""
-    for memory in plan.store.find(f"turn={heard.statement_digest(plan.viewer.scope)}"):
+    for memory in plan.catalogue.from_turn(heard.statement_digest(plan.viewer.scope)):
         turn = TurnId.of(memory.properties)
         moments = set(turn.moments)
         is_from_it_alone = heard.passage_digests()[0] in turn and moments <= set(heard.moments) and not memory.confirmed
@@ -152,7 +153,7 @@ def keep(plan: Plan, heard: Heard, source: str, *, proposed: bool, private: bool
         return None
     if known := _already_heard(plan, heard, scope):
         known_turn = TurnId.of(known.properties)
-        if known.is_ours and known.path not in plan.store.unwritable and not known_turn.includes(turn):
+        if known.is_ours and plan.can_edit(known) and not known_turn.includes(turn):
             known = plan.edit(known, turn=known_turn.joined(turn).as_property())
         # "Remember that" may come one capture after what it points at.
         if not (heard.is_request and known.holds and known.layer is not Layer.LONG and known.text == heard.text):
@@ -196,7 +197,7 @@ def _is_refused_in_doubt(plan: Plan, heard: Heard) -> bool:
         return False
     entries = plan.store.ledger
     old = [ledger.erased(each) in entries or is_hidden(entries, each, heard.scopes) for each in heard.moments]
-    return not (old and all(old)) and not plan.store.find(f"turn={heard.statement_digest(plan.viewer.scope)}")
+    return not (old and all(old)) and not plan.catalogue.from_turn(heard.statement_digest(plan.viewer.scope))
 
 
 def _turns_by_statement(messages: list[dict[str, object]]) -> dict[str, list[int]]:
@@ -210,10 +211,10 @@ def _turns_by_statement(messages: list[dict[str, object]]) -> dict[str, list[int
 
 def _already_heard(plan: Plan, heard: Heard, scope: str | None) -> Memory | None:
     """A memory that has taken this in. With no time to go by, the same words around it mean the same message."""
-    store, wording = plan.store, plain(heard.text)
-    replaced = [each for each in store.find("superseded") if plain(each.original or each.text) == wording]
+    wording = plain(heard.text)
+    replaced = [each for each in plan.catalogue.superseded() if plain(each.original or each.text) == wording]
     passage = heard.passage_digests()[0]
-    for memory in (*store.find(f"turn={heard.statement_digest(scope)}"), *replaced):
+    for memory in (*plan.catalogue.from_turn(heard.statement_digest(scope)), *replaced):
         if memory.scope != scope:
             continue
         turn = TurnId.of(memory.properties)

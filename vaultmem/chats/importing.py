@@ -13,16 +13,17 @@ from vaultmem.chats.capture import Heard, heard_in, hidden_in, keep
 from vaultmem.errors import printable
 from vaultmem.memory import ledger
 from vaultmem.memory.access import Viewer
-from vaultmem.memory.dream import dream_if_due
 from vaultmem.memory.model import Kind, Status, flag
 from vaultmem.memory.origins import comes_from
-from vaultmem.memory.plan import Plan, planning
+from vaultmem.memory.plan import Plan
 from vaultmem.memory.report import Change, Report
 from vaultmem.notes.exports import Chat, export_size, read_chats
 from vaultmem.notes.files import FileWrite
 from vaultmem.notes.links import file_title
 from vaultmem.notes.note import Note
 from vaultmem.settings import Patterns
+from vaultmem.store.dreaming import dream_if_due
+from vaultmem.store.planning import planning
 from vaultmem.store.store import Store
 from vaultmem.text.words import plain
 
@@ -39,7 +40,7 @@ def import_chats(store: Store, viewer: Viewer, path: Path, dry_run: bool, privat
     if not dry_run:
         dream_if_due(store)
     with planning(store, viewer, "import", dry_run=dry_run) as plan:
-        job = _Import(plan, path, dry_run, private)
+        job = _Import(store, plan, path, dry_run, private)
         recent: list[tuple[float, int, int, Chat]] = []
         waiting = 0
         for number, chat in enumerate(job.new_chats(size)):
@@ -59,7 +60,8 @@ def import_chats(store: Store, viewer: Viewer, path: Path, dry_run: bool, privat
 
 
 class _Import:
-    def __init__(self, plan: Plan, path: Path, dry_run: bool, private: bool) -> None:
+    def __init__(self, store: Store, plan: Plan, path: Path, dry_run: bool, private: bool) -> None:
+        self.store = store
         self.plan, self.path, self.dry_run, self.private = plan, path, dry_run, private
         self.skipped: Counter[str] = Counter()
         self.unchanged = 0
@@ -82,11 +84,11 @@ class _Import:
                     self.unchanged += 1
 
     def save(self, chat: Chat, *, is_recent: bool) -> None:
-        plan, store = self.plan, self.plan.store
+        plan, store = self.plan, self.store
         old = note = transcripts.note_of(plan, chat)
         if self._must_turn_private(note):
             note = note.edited({"private": True})
-            for memory in store.find("memory"):
+            for memory in plan.catalogue.all():
                 if memory.is_ours and not memory.private and comes_from(memory, note.path):
                     plan.did("update", plan.edit(memory, private=True), "its chat is private now")
         chat = transcripts.as_kept(chat)

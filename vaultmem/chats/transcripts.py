@@ -9,14 +9,16 @@ from pathlib import Path
 from vaultmem.errors import printable
 from vaultmem.index.columns import spoken_text
 from vaultmem.memory import ledger
+from vaultmem.memory.access import OWNER
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.turns import words_digest
 from vaultmem.notes.chats import Chat, Turn
-from vaultmem.notes.links import name_of
 from vaultmem.notes.note import Note
 from vaultmem.notes.passages import ASSISTANT_ROLES, CUT, USER_ROLES, Passage, outline
 from vaultmem.notes.properties import NewValue, as_text
 from vaultmem.notes.sources import note_link
+from vaultmem.store import keys, masks
+from vaultmem.store.store import Store
 from vaultmem.text.asides import PRIVATE
 from vaultmem.text.confidences import Said, without_confidences
 from vaultmem.text.echoes import rare_words as rare_words
@@ -53,8 +55,7 @@ def note_of(plan: Plan, chat: Chat) -> Note:
     """The chat's note wherever it has been moved to, or an empty one. Its name tells nothing of what was said."""
     alias = _alias(plan, chat)
     day = f"{chat.time.date()} " if chat.time else ""
-    snapshot = plan.store.snapshot
-    moved = map(snapshot.path, snapshot.notes_with(f"name={alias}").tolist())
+    moved = plan.store.sources.paths_named(alias, OWNER)
     path = min(moved, key=len, default=f"chats/{day}{alias}.md")
     return Note(path, plan.read(path) or b"")
 
@@ -103,11 +104,11 @@ def export_label(path: Path) -> str:
     return f"{printable(os.path.basename(os.path.abspath(path)))} {_code(place)}"
 
 
-def notes_from(plan: Plan, source: str) -> list[str]:
+def notes_from(store: Store, plan: Plan, source: str) -> list[str]:
     """The viewer's chat notes that came from an export's path, or else from its name, a product, a folder or a link."""
-    snapshot, scope = plan.store.snapshot, plan.viewer.scope
-    own = plan.viewer.visible(snapshot) & snapshot.mask(f"tag={TAG}")
-    own &= snapshot.mask(f"under={scope}") if scope else own
+    snapshot, scope = store.snapshot, plan.viewer.scope
+    own = masks.visible(snapshot, plan.viewer) & snapshot.mask(keys.tag(TAG))
+    own &= snapshot.mask(keys.under(scope)) if scope else own
     labels = {
         row: as_text(properties.get("export")) or ""
         for row in own.nonzero()[0].tolist()
@@ -116,8 +117,8 @@ def notes_from(plan: Plan, source: str) -> list[str]:
     rows = [row for row, label in labels.items() if label[-8:] == export_label(Path(source))[-8:]]
     if not rows:
         name = fold(source).strip().rstrip("/")
-        named = snapshot.mask(f"tag={TAG}/{name.replace(' ', '-')}", f"folder={name}")
-        named |= snapshot.mask(f"name={name_of(source)}") if note_link(source) else named
+        named = snapshot.mask(keys.tag(f"{TAG}/{name.replace(' ', '-')}"), keys.folder(name))
+        named |= snapshot.mask(keys.name(source)) if note_link(source) else named
         rows = [row for row, label in labels.items() if named[row] or fold(label[:-9]) == name]
     return [snapshot.path(row) for row in rows]
 

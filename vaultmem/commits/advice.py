@@ -10,6 +10,7 @@ from vaultmem.memory.access import OWNER
 from vaultmem.notes.note import Note
 from vaultmem.recall.hits import Hit, View
 from vaultmem.recall.suggest import suggest
+from vaultmem.store import keys
 
 MOST_SUGGESTED = 3
 _MOST_SENTENCES = 100
@@ -31,8 +32,7 @@ def about_notes(store: StagedStore) -> list[Remark]:
         new_sentences = _new_sentences(path, old, new)
         if not new_sentences:
             continue
-        rows = store.snapshot.notes_with(f"path={path}")
-        memory = store.at_row(int(rows[0]))
+        memory = store.catalogue.at_path(path)
         if not memory:
             added += new_sentences
         elif memory.holds:
@@ -77,7 +77,7 @@ def is_decision(view: View, hit: Hit) -> bool:
 
 
 def has_tag(view: View, hit: Hit, *tags: str) -> bool:
-    tagged = view.snapshot.notes_with_any(f"tag={tag}" for tag in tags)
+    tagged = view.snapshot.notes_with_any(map(keys.tag, tags))
     return view.snapshot.note_of[hit.row] in tagged
 
 

@@ -9,12 +9,11 @@ from vaultmem.git.edits import Versions, text_in
 from vaultmem.memory import evidence
 from vaultmem.memory.access import OWNER
 from vaultmem.memory.model import Memory, Status
-from vaultmem.memory.plan import planning
 from vaultmem.memory.report import Report
-from vaultmem.notes.properties import as_text
 from vaultmem.notes.sources import CodeSource, code_source, note_link
 from vaultmem.recall.hits import Hit, View
 from vaultmem.recall.suggest import suggest
+from vaultmem.store.planning import planning
 from vaultmem.store.store import Store
 from vaultmem.text.words import fold
 
@@ -45,7 +44,7 @@ def outdated(store: Store, name: str, versions: Versions) -> list[Memory]:
     for path, (old, new) in versions.items():
         if not old:
             continue
-        for memory in store.find(f"cites={path}"):
+        for memory in store.catalogue.citing(path):
             if memory.status is not Status.CURRENT:
                 continue
             for part in _cited_parts(store, memory, name, path, old):
@@ -62,12 +61,10 @@ def mark_stale(store: Store, name: str, versions: Versions, commit: str) -> Repo
     """
     with planning(store, OWNER, "stale") as plan:
         memories = outdated(store, name, versions)
-        edited: set[str] = set()
-        if memories and store.git.is_own:
-            edited = store.git.dirty_paths() - store.writer.pending_paths()
+        edited = store.files.edited_by_user() if memories else set()
         reason = f"its code changed in {name} at {commit[:7]}"
-        for memory in memories:
-            if memory.path not in edited | store.unwritable:
+        for memory in plan.editable(memories):
+            if memory.path not in edited:
                 plan.did("stale", plan.edit(memory, stale=reason), reason)
     return plan.report
 
@@ -107,21 +104,15 @@ def _cited_parts(store: Store, memory: Memory, name: str, path: str, old: bytes)
 
 def _cited_part(memory: Memory, source: str, code: CodeSource, old: bytes) -> str:
     """The digest of the cited lines as they were when the memory was saved, or else before this change."""
-    source_hash = as_text(memory.properties.get("source_hash")) or ""
-    saved = source_hash.rpartition(" ")[2]
-    if saved.startswith("code-") and source == memory.sources[0]:
+    saved = evidence.saved_digest_of_code(memory)
+    if saved and source == memory.sources[0]:
         return saved
-    lines = evidence.code_lines(old)
-    if not code.lines:
-        return f"code-all-{evidence.digest_of_lines(lines)}"
-    first, last = code.lines
-    cited = lines[max(first, 1) - 1 : last]
-    return f"code-{len(cited)}-{evidence.digest_of_lines(cited)}"
+    return evidence.digest_of_code(code, old)
 
 
 def _is_note(store: Store, source: str) -> bool:
     link = note_link(source)
-    return link is not None and evidence.find_note(store, link) is not None
+    return link is not None and store.sources.find(link) is not None
 
 
 def _may_be_in(name: str, code: CodeSource) -> bool:

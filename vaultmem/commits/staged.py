@@ -16,9 +16,8 @@ from vaultmem.memory.model import Memory, Status
 from vaultmem.notes.links import name_of
 from vaultmem.notes.sources import note_link
 from vaultmem.recall.hits import View
-from vaultmem.store.store import Store
-
-_DAY = 24 * 60 * 60  # seconds
+from vaultmem.store import keys
+from vaultmem.store.store import FindReturned, Store
 
 
 class _Overlay(Writer):
@@ -37,8 +36,8 @@ class StagedStore(Store):
 
     writer: _Overlay
 
-    def __init__(self, git: Git, versions: Versions) -> None:
-        super().__init__(git.root, None, download=False)
+    def __init__(self, git: Git, versions: Versions, find_returned: FindReturned) -> None:
+        super().__init__(git.root, None, download=False, find_returned=find_returned)
         self.writer = _Overlay(self.root, self.clock)
         self.writer.git = git
         self.writer.files = {}
@@ -52,7 +51,7 @@ class StagedStore(Store):
         unchanged = snapshot.live.copy()
         differing: dict[str, bytes] = {}
         for path, new in self.writer.files.items():
-            rows = snapshot.notes_with(f"path={path}")
+            rows = snapshot.notes_with(keys.path(path))
             if new is None:
                 unchanged[rows] = False
             elif crc32(new) not in snapshot["note.checksum"][rows]:
@@ -74,12 +73,12 @@ class StagedStore(Store):
 
 def made_stale(store: StagedStore, view: View) -> Iterator[Remark]:
     """A remark for each memory whose source held before the staged change, and does not after it."""
-    keys = []
+    citing = []
     for path in store.versions:
-        keys += [f"link={name_of(path)}", f"cites={path}"]
-    rows = view.snapshot.notes_with_any(keys)
+        citing += [keys.link(path), keys.cites(path)]
+    rows = view.snapshot.notes_with_any(citing)
     deleted = {name_of(path) for path, (_, new) in store.versions.items() if new is None}
-    for memory in store.at_rows(rows[view.notes[rows]].tolist()):
+    for memory in store.catalogue.at_rows(rows[view.notes[rows]].tolist()):
         if memory.status is not Status.CURRENT:
             continue
         if evidence.checked(store, memory).status is not Status.STALE:
@@ -105,19 +104,3 @@ def rivals_of(store: StagedStore, view: View, memory: Memory) -> Iterator[Remark
             continue
         if says_the_same(memory.text, similar.text):
             yield quoting(f"{path} repeats", similar)
-
-
-def is_dream_due(store: Store) -> bool:
-    """False only if today's dream has seen every memory, and none has fallen due lately."""
-    from vaultmem.memory.dream import STATE, dreamt_today
-
-    if not dreamt_today(store):
-        return True
-    snapshot = store.snapshot
-    now = store.now.timestamp()
-    rows = snapshot.notes_with("memory")
-    dreamt = (store.root / STATE).stat().st_mtime_ns
-    is_unseen = snapshot["note.changed"][rows] >= dreamt
-    due = snapshot["note.due"][rows]
-    fell_due = (now - _DAY < due) & (due <= now)
-    return bool(is_unseen.any() or fell_due.any())

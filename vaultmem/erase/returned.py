@@ -9,7 +9,6 @@ from vaultmem.errors import VaultError
 from vaultmem.git.runner import DirectGit, Git
 from vaultmem.notes.paths import own_folder, replace_file
 
-NOTICE = "What was erased has come back with an old history, and is hidden. Run `vaultmem sync` to remove it again."
 _RECORDS = (".vaultmem/erased", ".git/vaultmem-erased")
 
 

@@ -1,6 +1,5 @@
-"""Why a memory is kept, and who did what to it."""
+"""Who did what to a memory, as git's history tells it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -9,34 +8,15 @@ from vaultmem.errors import VaultError
 from vaultmem.git.diffs import FileChange, changed_files
 from vaultmem.git.message import Step, is_ours, steps_in
 from vaultmem.git.past import Commit, log
-from vaultmem.memory import conflicts, evidence, gate
 from vaultmem.memory.access import Viewer, is_shut_out, lookup
-from vaultmem.memory.model import FOLDER, Layer, Memory, Status
+from vaultmem.memory.model import FOLDER, Memory
 from vaultmem.notes.note import Note
+from vaultmem.store import keys
 from vaultmem.store.store import Store
 
 _BY_HAND = {"A": "write", "M": "edit", "D": "delete", "R": "rename"}
 
 Steps = dict[str, list[Step] | None]  # by commit; None for one made by hand
-
-
-@dataclass(repr=False)
-class Why(Readable):
-    id: str
-    text: str
-    status: Status
-    reason: str | None  # the status in words
-    why: str | None  # the reason for keeping it
-    source: str | list[str] | None
-    layer: Layer
-    created: datetime
-    confirmed: datetime | None
-    ends: datetime | None
-    lifespan: str  # when and how it ends, in words
-    original: str | None
-    replaced: list[Memory]
-    replaced_by: Memory | None
-    disputed_by: list[Memory]
 
 
 @dataclass(repr=False)
@@ -51,38 +31,12 @@ class Event(Readable):
     text: str | None = None  # as it stood afterwards; only for the owner, and only in one memory's history
 
 
-def why(store: Store, viewer: Viewer, id: str) -> Why:
-    def shown(others: Iterable[Memory | None]) -> list[Memory]:
-        return gate.memories(viewer, [other for other in others if other and viewer.sees(other)])
-
-    whole = evidence.checked(store, lookup(store, viewer, id))
-    memory = gate.memory(viewer, whole)
-    successors = shown([store.by_id(whole.superseded_by)] if whole.superseded_by else [])
-    return Why(
-        id=memory.id,
-        text=memory.text,
-        status=memory.status,
-        reason=memory.reason,
-        why=memory.why,
-        source=memory.source,
-        layer=memory.layer,
-        created=memory.created,
-        confirmed=memory.confirmed,
-        ends=memory.ends,
-        lifespan=_lifespan(store, whole),
-        original=memory.original,
-        replaced=shown(conflicts.replaced_by(store, whole)),
-        replaced_by=next(iter(successors), None),
-        disputed_by=shown(map(store.by_id, whole.disputed_by)),
-    )
-
-
 def history(store: Store, viewer: Viewer, id: str | None) -> list[Event]:
     """Newest first. Our commits name their ids, so only the others need a diff."""
     if is_shut_out(store, viewer):
         return []
     id = str(id).strip() if id else None
-    memory = (store.by_id(id) if viewer.is_owner else lookup(store, viewer, id)) if id else None
+    memory = (store.catalogue.by_id(id) if viewer.is_owner else lookup(store, viewer, id)) if id else None
     commits = log(store.git)
     steps = {
         commit.id: steps_in(commit.message)
@@ -97,7 +51,7 @@ def history(store: Store, viewer: Viewer, id: str | None) -> list[Event]:
     if id and not (events or memory):
         raise VaultError(f"No memory has or had the id {id!r:.80}. `list` and `recall` show the ids.")
     if not viewer.is_owner:
-        seen = {memory.id for memory in store.find("memory") if viewer.sees(memory)}
+        seen = {memory.id for memory in store.catalogue.all() if viewer.sees(memory)}
         return [replace(event, path=None) for event in events if event.id in seen]
     if id and events:
         for event, data in zip(events, store.git.blobs([f"{e.commit}:./{e.path}" for e in events]), strict=True):
@@ -107,7 +61,7 @@ def history(store: Store, viewer: Viewer, id: str | None) -> list[Event]:
 
 def _of_all(store: Store, commits: list[Commit], steps: Steps, files: dict[str, list[FileChange]]) -> list[Event]:
     snapshot, events = store.snapshot, []
-    rows = {snapshot.path(row): row for row in snapshot.notes_with("memory").tolist()}
+    rows = {snapshot.path(row): row for row in snapshot.notes_with(keys.MEMORY).tolist()}
     for commit in commits:
         events += [
             _event(commit, step.action, next(iter(step.ids), None), step.agent)
@@ -144,17 +98,7 @@ def _event(commit: Commit, action: str, id: str | None, agent: str | None, path:
     return Event(commit.id, datetime.fromisoformat(commit.time), action, id, commit.author, agent, path)
 
 
-def _lifespan(store: Store, memory: Memory) -> str:
-    if memory.ends:
-        is_over = memory.ends <= store.now
-        renewable = not (is_over or memory.expires or memory.valid_until)
-        return f"{'ended' if is_over else 'ends'} on {memory.ends:%Y-%m-%d}" + (
-            ", unless it is confirmed" if renewable else ""
-        )
-    if memory.pinned:
-        return "pinned, so it never expires"
-    return (
-        "kept until it is superseded or forgotten"
-        if memory.layer is Layer.LONG
-        else "its lifespan starts at the next dream"
-    )
+def is_committed(store: Store, viewer: Viewer, id: str) -> bool:
+    """Whether git holds a version of this memory."""
+    path = lookup(store, viewer, id).path
+    return store.git.is_own and store.git.blobs([f"HEAD:{path}"]) != [None]

@@ -5,43 +5,44 @@ from collections.abc import Container
 from vaultmem.chats.transcripts import notes_from
 from vaultmem.errors import VaultError
 from vaultmem.git.carrying import Overlap, carry, is_same
-from vaultmem.git.message import Step
 from vaultmem.history import undoable
 from vaultmem.history.undoable import AUTOMATIC, NAME_ANOTHER, Undoable, id_in
-from vaultmem.memory import conflicts, ledger
+from vaultmem.memory import disputes, ledger
+from vaultmem.memory.merging import as_source
 from vaultmem.memory.model import FOLDER, Memory
 from vaultmem.memory.origins import Origin
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.report import Change
 from vaultmem.notes.files import SHORT_FOLDER, FileWrite
 from vaultmem.notes.sources import note_link
+from vaultmem.store.store import Store
 
 _CREATING = {"remember", "propose", "undo"}
 
 
-def undo(plan: Plan, commit: str | None, source: str | None) -> None:
+def undo(store: Store, plan: Plan, commit: str | None, source: str | None) -> None:
     if source is None:
-        _undo_step(plan, commit)
+        _undo_step(store, plan, commit)
     elif commit or not source.strip():
         raise VaultError("Give either a commit or a source to undo.")
     else:
-        _undo_source(plan, source)
+        _undo_source(store, plan, source)
         if not (plan.report.changes or plan.report.notices):
             raise VaultError(f"Nothing came from {source!r:.100}. `vaultmem why ID` shows a memory's source.")
 
 
-def _undo_step(plan: Plan, name: str | None) -> None:
+def _undo_step(store: Store, plan: Plan, name: str | None) -> None:
     plan.viewer.require_owner("Undoing a commit")
-    if not plan.store.git.is_own:
+    if not store.git.is_own:
         raise VaultError("This vault has no git repository of its own, so there is no commit to undo.")
     # What git cannot commit just now is taken back all the same, and both then wait.
     if name:
-        found = undoable.named(plan, name)  # first, since a commit of ours changes what HEAD means
+        found = undoable.named(store, plan, name)  # first, since a commit of ours changes what HEAD means
         if not found.step.saved:
-            plan.store.writer.commit()
+            store.writer.commit()
     else:
-        plan.store.writer.commit()
-        found = undoable.latest(plan)
+        store.writer.commit()
+        found = undoable.newest(store, plan)
     undoable.require_our_words(found)
     reverted = _reverted(plan, found)
     if not reverted:
@@ -51,7 +52,7 @@ def _undo_step(plan: Plan, name: str | None) -> None:
         )
     deleted = {id_in(change.path, change.before) for change in found.changes if change.after is None}
     for line in found.lines:
-        memory = plan.store.by_id(line.ids[0]) if line.ids else None
+        memory = plan.catalogue.by_id(line.ids[0]) if line.ids else None
         if memory and line.action in ("remember", "propose"):
             # The step's own work is put back below; this is what the memory replaced or disputed later.
             _release(plan, memory, spare={change.path for change in found.changes})
@@ -67,7 +68,9 @@ def _undo_step(plan: Plan, name: str | None) -> None:
             plan.report.changes.append(Change("undo", None, path, reason))
     plan.record(*(ledger.undone(line.action, *line.ids) for line in found.lines if line.action in AUTOMATIC))
     ids = dict.fromkeys(line.ids[0] for line in found.lines if line.ids)
-    plan.steps += [*(Step("undo", (id,)) for id in ids), found.reference]
+    for id in ids:
+        plan.log("undo", id)
+    plan.log(found.reference.action, *found.reference.ids)
     if not name and (found.part or found.step.verbs[0]) == "dream":
         plan.report.notices.append("The last step was a dream, which is not repeated. `undo` again goes further back.")
 
@@ -118,10 +121,10 @@ def _changed_since(path: str) -> VaultError:
     return VaultError(f"{path} has changed since, so nothing is undone. Undo the later change first, or use `update`.")
 
 
-def _undo_source(plan: Plan, source: str) -> None:
+def _undo_source(store: Store, plan: Plan, source: str) -> None:
     """Unlike `forget`, this leaves no record, so the same source can be brought in again."""
     origin = Origin(plan.store, plan.viewer, source)
-    paths = notes_from(plan, source)
+    paths = notes_from(store, plan, source)
     if note_link(source):
         paths = [path for path in paths if path == origin.note]
     _remove_chats(plan, paths)
@@ -130,15 +133,14 @@ def _undo_source(plan: Plan, source: str) -> None:
     def is_undone(own: str) -> bool:
         return origin.is_cited_by(own) or origin.note_cited_by(own) in chats
 
-    own = [each for each in plan.store.find("memory") if plan.viewer.may_change(each)]
-    for found in sorted(own, key=lambda memory: memory.date, reverse=True):
-        memory = plan.store.latest(found) or found
+    own = [each for each in plan.catalogue.all() if plan.viewer.may_change(each)]
+    for memory in plan.each(sorted(own, key=lambda memory: memory.date, reverse=True)):
         if not any(map(is_undone, memory.sources)):
             if any(map(origin.may_be_cited_by, memory.sources)):
                 plan.report.notices.append(f"{memory.id} stays, because its source may be another note of that name.")
             continue
         if others := [each for each in memory.sources if not is_undone(each)]:
-            edited = plan.edit(memory, source=others[0] if len(others) == 1 else others, source_hash=None)
+            edited = plan.edit(memory, source=as_source(others), source_hash=None)
             plan.did("undo", edited, "other sources say it too")
         elif memory.is_ours:
             _release(plan, memory)
@@ -148,8 +150,7 @@ def _undo_source(plan: Plan, source: str) -> None:
 
 def _remove_chats(plan: Plan, paths: list[str]) -> None:
     """One that git could not give back as it is now stays."""
-    store = plan.store
-    edited = store.git.dirty_paths() - store.writer.pending_paths() if paths and store.git.is_own else set()
+    edited = plan.store.files.edited_by_user() if paths else set()
     for path in paths:
         if path in edited:
             plan.report.notices.append(f"{path} stays, because it has edits that are not committed.")
@@ -160,7 +161,7 @@ def _remove_chats(plan: Plan, paths: list[str]) -> None:
 
 def _release(plan: Plan, memory: Memory, spare: Container[str] = ()) -> None:
     """What a memory had superseded holds again, or passes to whatever superseded that memory in turn."""
-    for old in plan.store.find(f"points to={memory.id}"):
+    for old in plan.catalogue.pointing_to(memory.id):
         if old.superseded_by == memory.id and old.path not in spare:
             restored = plan.edit(
                 old,
@@ -169,4 +170,4 @@ def _release(plan: Plan, memory: Memory, spare: Container[str] = ()) -> None:
             )
             plan.did("restore", restored, f"{memory.id} no longer replaces it")
     if not spare:
-        conflicts.pass_on_disputes(plan, memory)
+        disputes.withdraw(plan, memory)

@@ -17,6 +17,7 @@ from vaultmem.notes.files import FileWrite
 from vaultmem.notes.note import Note
 from vaultmem.notes.paths import slug
 from vaultmem.notes.properties import as_text
+from vaultmem.store.store import Store
 
 # What a dream does unasked. Once undone, it is not done again.
 AUTOMATIC = {"heal", "adopt", "promote", "revise", "archive", "merge", "supersede", "dispute", "clear"}
@@ -43,13 +44,13 @@ class Undoable:
         return Step(REVERTS, (self.step.id, self.part) if self.part else (self.step.id,))
 
 
-def latest(plan: Plan) -> Undoable:
+def newest(store: Store, plan: Plan) -> Undoable:
     """The newest step that is not an undo and not yet undone, so that undoing again goes further back."""
-    git, writer = plan.store.git, plan.store.writer
+    git, writer = store.git, store.writer
     authorship = Authorship(git, writer.steps)
     found = next(_not_undone(plan, authorship), None)
     if (short := writer.steps.short_write()) is not None:
-        ways = [f"`forget {id}`" for id in short[:1] if plan.store.by_id(id)]
+        ways = [f"`forget {id}`" for id in short[:1] if plan.catalogue.by_id(id)]
         if found and "erase" not in found.step.verbs:
             ways.append(f"`undo {found.step.id[:7]}` for the step before it")
         fix = f" Use {', or '.join(ways)}." if ways else ""
@@ -64,9 +65,9 @@ def latest(plan: Plan) -> Undoable:
     return found
 
 
-def named(plan: Plan, name: str) -> Undoable:
+def named(store: Store, plan: Plan, name: str) -> Undoable:
     """Of a commit that holds several steps, the newest that is still in the files."""
-    authorship = Authorship(plan.store.git, plan.store.writer.steps)
+    authorship = Authorship(store.git, store.writer.steps)
     steps = authorship.named(name)
     if any("erase" in step.verbs for step in steps):
         raise VaultError(f"{name!r:.80} is an erasure, which cannot be undone. {NAME_ANOTHER}")

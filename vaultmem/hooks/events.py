@@ -48,16 +48,18 @@ def pre_commit(repository: Repository, *_: str) -> bool:
 
     _keep_quiet()
     from vaultmem.commits import advice, coding, staged
+    from vaultmem.erase.returned import hidden_paths
     from vaultmem.hooks.remarks import show
     from vaultmem.notes.paths import own_folder, replace_file
+    from vaultmem.store.dreamt import is_dream_due
 
     changed = {path.removeprefix(prefix or ""): both for path, both in versions(git, notes).items()}
-    store = staged.StagedStore(DirectGit(vault, os.environ), changed)
+    store = staged.StagedStore(DirectGit(vault, os.environ), changed, hidden_paths)
     remarks = advice.about_notes(store) if notes else []
     remarks += coding.about_code(store, repository.name, versions(git, code)) if repository.name and code else []
     show(remarks)
-    has_memories = any(store.find(f"path={path}") for path in store.versions)
-    if prefix == "" and not has_memories and not staged.is_dream_due(store):
+    has_memories = any(map(store.catalogue.at_path, store.versions))
+    if prefix == "" and not has_memories and not is_dream_due(store):
         replace_file(own_folder(vault, "cache") / Path(_SETTLED).name, repository.commit_key.encode())
     return True
 
@@ -82,11 +84,12 @@ def refresh(repository: Repository, *arguments: str) -> None:
     """After a merge or a checkout. A new branch on the same commit changes no file."""
     is_same_commit = arguments[2:] == ("1",) and arguments[0] == arguments[1]
     if not is_same_commit and repository.prefix is not None and not repository.is_busy() and repository.vault:
-        _open(repository.vault).refresh()
-        from vaultmem.erase import returned
+        store = _open(repository.vault)
+        from vaultmem.store.store import RETURNED
 
-        if returned.hidden_paths(repository.vault) is not None:
-            say(returned.NOTICE)
+        store.refresh()
+        if store.find_returned(store.root) is not None:
+            say(RETURNED)
 
 
 def pre_push(repository: Repository, remote: str = "", *_: str) -> bool:
@@ -145,7 +148,7 @@ def _may_dream(repository: Repository, vault: Path) -> bool:
 def _dream(vault: Path) -> None:
     store = _open(vault)
     from vaultmem.memory.access import OWNER
-    from vaultmem.memory.dream import dream
+    from vaultmem.store.dreaming import dream
 
     store.writer.leaves_head = True
     report = dream(store, OWNER, spare_edited=True)
@@ -174,8 +177,8 @@ def _mark_stale(repository: Repository, vault: Path) -> None:
         from vaultmem.commits.coding import mark_stale
         from vaultmem.git.message import is_ours
 
-        cited = store.refresh().notes_with
-        edits = [edit for edit in edits if len(cited(f"cites={edit.old_path}"))]
+        store.refresh()
+        edits = [edit for edit in edits if store.catalogue.citing(edit.old_path)]
         if edits:
             # On top of a commit of the user's, ours would be the one that they amend next.
             store.writer.leaves_head = store.git.is_own and not is_ours(store.git.text(*_LAST_SUBJECT, check=False))
@@ -202,9 +205,10 @@ def _keep_quiet() -> None:
 
 def _open(vault: Path) -> Store:
     _keep_quiet()
+    from vaultmem.erase.returned import hidden_paths
     from vaultmem.store.store import Store
 
-    return Store(vault, None, download=False)
+    return Store(vault, None, download=False, find_returned=hidden_paths)
 
 
 def _where(store: Store, report: Report) -> str:

@@ -4,180 +4,215 @@
 the memory rests on: a heading's section, the sentences that support it, or some lines of code.
 """
 
+from __future__ import annotations
+
 import re
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from vaultmem.errors import VaultError
+from vaultmem.memory.access import Viewer
 from vaultmem.memory.model import Memory, Status
-from vaultmem.notes.links import Link, as_read, name_of, resolve
-from vaultmem.notes.paths import inside
+from vaultmem.notes.links import Link, as_read
 from vaultmem.notes.properties import as_text
 from vaultmem.notes.sources import CodeSource, code_source, note_link
-from vaultmem.store.store import Store
 from vaultmem.text.words import content_words, fingerprint, stem
 
 if TYPE_CHECKING:
+    from vaultmem.memory.protocols import MemoryStore, Sources
     from vaultmem.notes.note import Note
 
-_MOST_CODE_BYTES = 5_000_000
+_CODE = "code-"  # starts the digest of some lines, which goes on with their number
+_GONE = "its source is gone"
+_CHANGED = "its source has changed"
 _FEW_SENTENCES = 8
+_MOST_SUPPORTING = 3
+_BEFORE_LIST_ITEM = r"\n(?=\s*(?:[-*+]|\d+\.) )"
+_AFTER_SENTENCE = r"(?<=[.!?。])\s+"
+_ITEM_SIGN = r"(?:^|\n)\s*(?:[-*+|]|\d+\.)\s(?:\[.\] )?"
 
 
-def source_hash(store: Store, source: str, text: str) -> str | None:
-    """None where this machine cannot read the source; such a memory never goes stale by it."""
-    link, code = note_link(source), code_source(source)
-    if link and (row := find_note(store, link)) is not None and (note := note_at(store, row)):
-        whole = digest_of_part(note, link.heading)
-        parts = [] if link.heading else _supporting(sentences_of(note), text)
-        if not (parts or link.heading) and note.path.lower().endswith(".ipynb"):
-            return None  # it rests on code or output, which is not read
-        if not (parts or link.heading) and len(sentences_of(note)) <= _FEW_SENTENCES:
-            parts = list(sentences_of(note))  # so that the note may at least grow
-        return " ".join([f"{crc32(note.data):08x}", *(parts or [whole])]) if whole else None
-    if code and (data := _code_bytes(store, code)):
-        lines = code_lines(data)
-        cited = lines[max(code.lines[0], 1) - 1 : code.lines[1]] if code.lines else lines
-        return (
-            f"{crc32(data):08x} code-{len(cited) if code.lines else 'all'}-{digest_of_lines(cited)}" if cited else None
-        )
-    return None
-
-
-def checked(store: Store, memory: Memory) -> Memory:
+def checked(store: MemoryStore, memory: Memory) -> Memory:
     """The memory, marked stale if its source has changed or gone."""
-    if memory.status is Status.CURRENT and (change := _change(store, memory)):
-        return replace(memory, status=Status.STALE, reason=f"its source {change}")
+    if memory.status is not Status.CURRENT:
+        return memory
+    reason = _why_stale(store, memory)
+    if reason:
+        return replace(memory, status=Status.STALE, reason=reason)
     return memory
 
 
-def note_of(store: Store, source: str) -> int | None:
-    link = note_link(source)
-    return find_note(store, link) if link else None
+def source_hash(store: MemoryStore, viewer: Viewer, memory: Memory) -> str | None:
+    """Of a memory's source as it now stands. None where this machine cannot read it, so it never goes stale by it.
 
-
-def find_note(store: Store, link: Link, origin: str = "") -> int | None:
-    snapshot = store.snapshot
-    rows = {snapshot.path(row): row for row in snapshot.notes_with(f"name={name_of(link.target)}").tolist()}
-    return rows.get(resolve(link.target, list(rows), origin) or "")
-
-
-def is_out_of_sight(store: Store, link: Link) -> bool:
-    """Whether the file is there but not indexed: excluded, an attachment, or left in iCloud."""
-    folder, _, name = link.target.rpartition("/")
-    names = (name, f"{name}.md", f".{name}.md.icloud", f".{name}.icloud")
-    try:
-        return any(inside(store.root, f"{folder}/{each}".lstrip("/")).is_file() for each in names)
-    except (VaultError, OSError, ValueError):
-        return True
-
-
-def _change(store: Store, memory: Memory) -> str | None:
-    checksum, *parts = (as_text(memory.properties.get("source_hash")) or "-").split() or ["-"]
-    if not parts or not memory.sources:
+    None too for a note that the viewer may not see, or the memory's status would tell them when that changes.
+    """
+    if not memory.sources:
         return None
-    if parts[0].startswith("code-"):
-        code = code_source(memory.sources[0])
-        return _code_change(store, code, checksum, parts[0]) if code else None
-    if not (link := note_link(memory.sources[0])):
-        return None
-    if (row := find_note(store, link)) is None:
-        return None if is_out_of_sight(store, link) else "is gone"
-    if f"{store.snapshot['note.checksum'][row]:08x}" == checksum or not (note := note_at(store, row)):
-        return None
-    if not (whole := digest_of_part(note, link.heading)):
-        return "is gone"
-    return None if parts == [whole] or set(parts) <= sentences_of(note).keys() else "has changed"
-
-
-def note_at(store: Store, row: int) -> "Note | None":
-    """None for a note that is too large or cannot be read just now, which says nothing of what it holds."""
-    snapshot, path = store.snapshot, store.snapshot.path(row)
-    if not snapshot["note.checksum"][row] and snapshot.record(row)["problem"]:
-        return None
-    try:
-        data = store.writer.read(path)
-    except VaultError:
-        return None
-    return None if data is None else _parsed(path, data)
-
-
-@lru_cache(32)
-def _parsed(path: str, data: bytes) -> "Note":
-    from vaultmem.notes.note import Note
-
-    return Note(path, data)
-
-
-def digest_of_part(note: "Note", heading: str) -> str | None:
-    passages = note.section(heading) if heading else note.passages
-    text = "\n".join(passage.text for passage in passages)
-    if heading.startswith("^"):  # a passage is a run of list items, and each is a block of its own
-        text = next((item for item in re.split(r"\n(?=\s*(?:[-*+]|\d+\.) )", text) if heading in item), text)
-    return None if heading and not passages else fingerprint(text)
-
-
-@lru_cache(32)
-def sentences_of(note: "Note") -> dict[str, str]:
-    """By digest. Ticking a box or linking a name does not change a sentence."""
-    breaks = r"(?<=[.!?。])\s+|(?:^|\n)\s*(?:[-*+|]|\d+\.)\s(?:\[.\] )?"
-    found = (part for passage in note.passages for part in re.split(breaks, as_read(passage.text).strip("…")))
-    return {fingerprint(sentence): sentence for sentence in found if sentence.strip()}
-
-
-def _supporting(sentences: dict[str, str], text: str) -> list[str]:
-    """The few sentences that between them hold the most of the memory's words."""
-    wanted = set(map(stem, content_words(as_read(text))))
-    shared = {digest: wanted.intersection(map(stem, content_words(sentence))) for digest, sentence in sentences.items()}
-    chosen: list[str] = []
-    while shared and len(chosen) < 3:
-        digest = max(shared, key=lambda each: len(shared[each] & wanted))
-        if len(shared[digest] & wanted) < (2 if chosen else 1):
-            break
-        chosen.append(digest)
-        wanted -= shared[digest]
-    return chosen
-
-
-def _code_change(store: Store, code: CodeSource, checksum: str, part: str) -> str | None:
-    if not _repositories(store, code):
-        return None
-    if (data := _code_bytes(store, code)) is None:
-        return "is gone" if code.repository else None  # a bare path may be in a repository that is not linked here
-    return None if f"{crc32(data):08x}" == checksum or holds_code(data, part) else "has changed"
-
-
-def holds_code(data: bytes, part: str) -> bool:
-    """Whether the cited lines are still in a file, wherever in it they have moved."""
-    _, size, digest = [*part.split("-"), "", ""][:3]
-    lines = code_lines(data)
-    count = int(size) if size.isdecimal() else len(lines)
-    return any(digest_of_lines(lines[at : at + count]) == digest for at in range(len(lines) - count + 1))
-
-
-def _repositories(store: Store, code: CodeSource) -> list[Path]:
-    """Only repositories that this machine's owner linked are read, whatever a note asks for."""
-    linked = store.machine.repositories.items()
-    return [Path(folder) for name, folder in linked if code.repository in (name, None) and Path(folder).is_dir()]
-
-
-def _code_bytes(store: Store, code: CodeSource) -> bytes | None:
-    for folder in _repositories(store, code):
-        try:
-            file = inside(folder, code.path)
-            if file.is_file() and file.stat().st_size <= _MOST_CODE_BYTES:
-                return file.read_bytes()
-        except (VaultError, OSError, ValueError):
-            continue
+    link = note_link(memory.sources[0])
+    found = store.sources.find(link) if link else None
+    if link and found:
+        if not viewer.is_owner and not found.is_seen_by(viewer):
+            return None
+        note = found.read()
+        if note:
+            return _hash_of_note(note, link.heading, memory.text)
+    code = code_source(memory.sources[0])
+    if code:
+        return _hash_of_code(store.sources, code)
     return None
 
 
-def code_lines(data: bytes) -> list[bytes]:
+def _why_stale(store: MemoryStore, memory: Memory) -> str | None:
+    saved = _saved_hash(memory)
+    if len(saved) < 2 or not memory.sources:
+        return None
+    checksum, *parts = saved
+    if parts[0].startswith(_CODE):
+        code = code_source(memory.sources[0])
+        return _why_code_is_stale(store.sources, code, checksum, parts[0]) if code else None
+    link = note_link(memory.sources[0])
+    return _why_note_is_stale(store.sources, link, checksum, parts) if link else None
+
+
+def _saved_hash(memory: Memory) -> list[str]:
+    return (as_text(memory.properties.get("source_hash")) or "").split()
+
+
+def _checksum(data: bytes) -> str:
+    return f"{crc32(data):08x}"
+
+
+# Notes
+
+
+def _hash_of_note(note: Note, heading: str, text: str) -> str | None:
+    whole = digest_of_part(note, heading)
+    if not whole:
+        return None
+    if heading:
+        return f"{_checksum(note.data)} {whole}"
+    sentences = sentences_of(note)
+    parts = _supporting(sentences, text)
+    if not parts and note.path.lower().endswith(".ipynb"):
+        return None  # it rests on code or output, which is not read
+    if not parts and len(sentences) <= _FEW_SENTENCES:
+        parts = list(sentences)  # so that the note may at least grow
+    return " ".join([_checksum(note.data), *(parts or [whole])])
+
+
+def _why_note_is_stale(sources: Sources, link: Link, checksum: str, parts: list[str]) -> str | None:
+    found = sources.find(link)
+    if not found:
+        return None if sources.is_out_of_sight(link) else _GONE
+    if f"{found.checksum:08x}" == checksum:
+        return None
+    note = found.read()
+    if not note:
+        return None
+    whole = digest_of_part(note, link.heading)
+    if not whole:
+        return _GONE
+    if parts == [whole] or set(parts) <= sentences_of(note).keys():
+        return None
+    return _CHANGED
+
+
+def digest_of_part(note: Note, heading: str) -> str | None:
+    """Of a heading's section, a block, or with no heading the whole note. None if the note has no such part."""
+    passages = note.section(heading) if heading else note.passages
+    if heading and not passages:
+        return None
+    text = "\n".join(passage.text for passage in passages)
+    if heading.startswith("^"):  # a passage is a run of list items, and each is a block of its own
+        items = re.split(_BEFORE_LIST_ITEM, text)
+        text = next((item for item in items if heading in item), text)
+    return fingerprint(text)
+
+
+@lru_cache(32)
+def sentences_of(note: Note) -> dict[str, str]:
+    """By digest. Ticking a box or linking a name does not change a sentence."""
+    sentences = {}
+    for passage in note.passages:
+        for sentence in re.split(f"{_AFTER_SENTENCE}|{_ITEM_SIGN}", as_read(passage.text).strip("…")):
+            if sentence.strip():
+                sentences[fingerprint(sentence)] = sentence
+    return sentences
+
+
+def _supporting(sentences: dict[str, str], text: str) -> list[str]:
+    """The digests of the few sentences that between them hold the most of the memory's words."""
+    wanted = set(map(stem, content_words(as_read(text))))
+    shared = {digest: wanted.intersection(map(stem, content_words(sentence))) for digest, sentence in sentences.items()}
+    chosen: list[str] = []
+    while shared and len(chosen) < _MOST_SUPPORTING:
+        best = max(shared, key=lambda each: len(shared[each] & wanted))
+        least_words = 2 if chosen else 1
+        if len(shared[best] & wanted) < least_words:
+            break
+        chosen.append(best)
+        wanted -= shared[best]
+    return chosen
+
+
+# Code
+
+
+def _hash_of_code(sources: Sources, code: CodeSource) -> str | None:
+    data = sources.read_code(code)
+    if not data or not _cited_lines(code, data):
+        return None
+    return f"{_checksum(data)} {digest_of_code(code, data)}"
+
+
+def _why_code_is_stale(sources: Sources, code: CodeSource, checksum: str, part: str) -> str | None:
+    if not sources.may_read(code):
+        return None
+    data = sources.read_code(code)
+    if data is None:
+        return _GONE if code.repository else None  # a bare path may be in a repository that is not linked here
+    if _checksum(data) == checksum or holds_code(data, part):
+        return None
+    return _CHANGED
+
+
+def digest_of_code(code: CodeSource, data: bytes) -> str:
+    """Of the lines that a source cites in this version of its file."""
+    cited = _cited_lines(code, data)
+    size = len(cited) if code.lines else "all"
+    return f"{_CODE}{size}-{_digest_of_lines(cited)}"
+
+
+def saved_digest_of_code(memory: Memory) -> str | None:
+    """That of its first source when the memory was saved or confirmed, if it is code and was read then."""
+    saved = _saved_hash(memory)
+    if saved and saved[-1].startswith(_CODE):
+        return saved[-1]
+    return None
+
+
+def holds_code(data: bytes, part: str) -> bool:
+    """Whether the lines that have this digest are still in a file, wherever in it they have moved."""
+    size, _, digest = part.removeprefix(_CODE).partition("-")
+    lines = _lines_of(data)
+    count = int(size) if size.isdecimal() else len(lines)
+    starts = range(len(lines) - count + 1)
+    return any(_digest_of_lines(lines[start : start + count]) == digest for start in starts)
+
+
+def _cited_lines(code: CodeSource, data: bytes) -> list[bytes]:
+    lines = _lines_of(data)
+    if not code.lines:
+        return lines
+    first, last = code.lines
+    return lines[max(first, 1) - 1 : last]
+
+
+def _lines_of(data: bytes) -> list[bytes]:
     return [line.strip() for line in data.splitlines()]
 
 
-def digest_of_lines(lines: list[bytes]) -> str:
-    return f"{crc32(b' '.join(lines)):08x}"
+def _digest_of_lines(lines: list[bytes]) -> str:
+    return _checksum(b" ".join(lines))

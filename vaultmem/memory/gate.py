@@ -10,34 +10,44 @@ from typing import TYPE_CHECKING
 
 from vaultmem.memory.access import Viewer, is_withheld
 from vaultmem.memory.model import Memory
+from vaultmem.notes.files import FileWrite
 from vaultmem.notes.properties import Value
 from vaultmem.notes.withheld import open_note, open_path, open_text
 
 if TYPE_CHECKING:
-    from vaultmem.memory.report import Report
+    from vaultmem.memory.report import Change, Report
     from vaultmem.memory.review import Finding
-    from vaultmem.setup.setup import Overview
 
 
 def text(words: str) -> str:
     """Some words as all but the owner get them."""
     shown = open_text(words)
-    return words if shown == words else re.sub(r"\n{3,}", "\n\n", shown).strip()
+    if shown == words:
+        return words
+    return re.sub(r"\n{3,}", "\n\n", shown).strip()
+
+
+def texts(viewer: Viewer, values: list[str]) -> list[str]:
+    """Those of which anything is left for the viewer."""
+    if viewer.is_owner:
+        return values
+    return [shown for shown in map(text, values) if shown]
 
 
 def memory(viewer: Viewer, found: Memory) -> Memory:
     if viewer.is_owner:
         return found
+    source = texts(viewer, found.source) if isinstance(found.source, list) else _optional_text(found.source)
     return replace(
         found,
         path=open_path(found.path, found.id, found.text),
         text=text(found.text),
-        reason=found.reason and text(found.reason),
-        about=_texts(found.about),
-        tags=_texts(found.tags),
-        source=_texts(found.source) if isinstance(found.source, list) else found.source and text(found.source),
-        why=found.why and text(found.why),
-        original=found.original and text(found.original),
+        reason=_optional_text(found.reason),
+        about=texts(viewer, found.about),
+        tags=texts(viewer, found.tags),
+        source=source,
+        why=_optional_text(found.why),
+        original=_optional_text(found.original),
         conflicts=memories(viewer, found.conflicts),
         properties=_open_properties(found.properties),
     )
@@ -60,41 +70,34 @@ def findings(viewer: Viewer, found: list["Finding"]) -> list["Finding"]:
 def report(viewer: Viewer, done: "Report") -> "Report":
     if viewer.is_owner:
         return done
-    changes = [
-        replace(
-            change,
-            path=open_path(change.path, change.id, change.before or change.after or ""),
-            reason=text(change.reason),
-            before=change.before and text(change.before),
-            after=change.after and text(change.after),
-        )
-        for change in done.changes
-    ]
-    paths = {was.path: shown.path for was, shown in zip(done.changes, changes, strict=True)}
-    files = [
-        file._replace(
-            path=paths.get(file.path) or open_path(file.path),
-            before=_open_file(file.path, file.before),
-            after=_open_file(file.path, file.after),
-        )
-        for file in done.files
-    ]
-    return replace(done, changes=changes, notices=_texts(done.notices), files=files)
+    changes = [_open_change(change) for change in done.changes]
+    shown_paths = {was.path: shown.path for was, shown in zip(done.changes, changes, strict=True)}
+    files = []
+    for path, before, after in done.files:
+        shown_path = shown_paths.get(path) or open_path(path)
+        files.append(FileWrite(shown_path, _open_file(path, before), _open_file(path, after)))
+    return replace(done, changes=changes, notices=texts(viewer, done.notices), files=files)
 
 
-def overview(viewer: Viewer, whole: "Overview") -> "Overview":
-    """A problem may quote a note's property."""
-    return whole if viewer.is_owner else replace(whole, problems=_texts(whole.problems))
+def _optional_text(words: str | None) -> str | None:
+    return text(words) if words else words
 
 
-def _texts(values: list[str]) -> list[str]:
-    return [shown for shown in map(text, values) if shown]
+def _open_change(change: "Change") -> "Change":
+    return replace(
+        change,
+        path=open_path(change.path, change.id, change.before or change.after or ""),
+        reason=text(change.reason),
+        before=_optional_text(change.before),
+        after=_optional_text(change.after),
+    )
 
 
 def _open_properties(properties: dict[str, Value]) -> dict[str, Value]:
-    """With its name, since that may be all that makes a value a secret."""
+    """Those that withhold nothing. Each is read with its name, since that may be all that makes a value a secret."""
     lines = {key: f"{key}: {value}" for key, value in properties.items()}
-    if open_text(whole := "\n".join(lines.values())) == whole:
+    whole = "\n".join(lines.values())
+    if open_text(whole) == whole:
         return properties
     return {key: properties[key] for key, line in lines.items() if open_text(line) == line}
 
@@ -102,4 +105,6 @@ def _open_properties(properties: dict[str, Value]) -> dict[str, Value]:
 def _open_file(path: str, data: bytes | None) -> bytes | None:
     from vaultmem.notes.note import Note
 
-    return open_note(Note(path, data)).data if data and path.endswith(".md") else data
+    if not data or not path.endswith(".md"):
+        return data
+    return open_note(Note(path, data)).data

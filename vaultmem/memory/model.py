@@ -100,11 +100,6 @@ class Memory(Readable):
         return max(self.created, self.confirmed) if self.confirmed else self.created
 
     @property
-    def circle(self) -> str:
-        """Its privacy and scope as one key, since repeats, merges and conflicts need both to be equal."""
-        return f"{self.private}/{self.scope or ''}"
-
-    @property
     def sources(self) -> list[str]:
         return as_list(self.source)
 

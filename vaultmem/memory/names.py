@@ -1,5 +1,6 @@
-"""What the name of a memory's file tells: that we gave it, or that it is a copy's."""
+"""A memory's id and the name of its file, and what such a name tells: that we gave it, or that it is a copy's."""
 
+import os
 import posixpath
 import re
 
@@ -12,19 +13,24 @@ from vaultmem.text.words import digest
 OUR_ID = "[a-z][a-z0-9]{7}"
 
 
-def path_for(folder: str, id: str, text: str, *, is_private: bool) -> str:
-    """A private memory goes by its id alone, since file names show in places where its words must not."""
-    words = "" if is_private else slug(text)
-    return posixpath.join(folder, f"{words}-{id}.md" if words else f"{id}.md")
-
-
-def is_named_by_us(path: str, id: str) -> bool:
-    return path.endswith((f"-{id}.md", f"/{id}.md")) and len(id) == 8
+def new_id() -> str:
+    return id_from(int.from_bytes(os.urandom(8)))
 
 
 def id_of_path(path: str) -> str:
     """The id that a memory typed by hand is given."""
     return id_from(digest(path))
+
+
+def path_for(folder: str, id: str, text: str, *, is_private: bool) -> str:
+    """Where a new memory goes. A private one is named by its id alone, since names show where its words must not."""
+    words = "" if is_private else slug(text)
+    name = f"{words}-{id}.md" if words else f"{id}.md"
+    return posixpath.join(folder, name)
+
+
+def is_named_by_us(path: str, id: str) -> bool:
+    return path.endswith((f"-{id}.md", f"/{id}.md")) and len(id) == 8
 
 
 def is_named_as_copy(path: str, id: str | None) -> bool:
@@ -34,14 +40,18 @@ def is_named_as_copy(path: str, id: str | None) -> bool:
     if not id:
         return False
     top = path.partition("/")[0]
-    if is_named_by_us(path, id):
-        if top != FOLDER and FOLDER in without_copy_ending(top):
-            return True
-        if " " not in path:
-            return False
-    originals = possible_originals(path)
-    if any(id == id_of_path(original) or is_named_by_us(original, id) for original in originals):
+    is_our_name = is_named_by_us(path, id)
+    if is_our_name and top != FOLDER and FOLDER in without_copy_ending(top):
+        return True  # the whole folder was copied
+    if is_our_name and " " not in path:
+        return False
+    if any(id == id_of_path(original) or is_named_by_us(original, id) for original in possible_originals(path)):
         return True
-    # Our names end in the id, so whatever follows it was added by another program.
-    is_extended = re.fullmatch(rf"(?:\S*-)?{re.escape(id)}[\W_].*", file_title(path))
-    return top == FOLDER and bool(is_extended and re.fullmatch(OUR_ID, id)) and not is_named_by_us(path, id)
+    return top == FOLDER and not is_our_name and _goes_on_after_id(file_title(path), id)
+
+
+def _goes_on_after_id(title: str, id: str) -> bool:
+    """Our names end in the id, so whatever follows it was added by another program."""
+    if not re.fullmatch(OUR_ID, id):
+        return False
+    return bool(re.fullmatch(rf"(?:\S*-)?{id}[\W_].*", title))

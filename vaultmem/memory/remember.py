@@ -6,14 +6,15 @@ from datetime import datetime
 from typing import Any
 
 from vaultmem.errors import VaultError, warn
-from vaultmem.memory import clock, conflicts, reasons, repeats
-from vaultmem.memory.access import Several, lookup, several
+from vaultmem.memory import clock, conflicts, evidence, reasons, repeats
+from vaultmem.memory.access import Several, several
 from vaultmem.memory.arguments import clean_properties, clean_text
-from vaultmem.memory.corrections import confirm, end, fresh_source_hash, joined
+from vaultmem.memory.audience import Audience
+from vaultmem.memory.corrections import confirm, end
+from vaultmem.memory.merging import joined
 from vaultmem.memory.model import Kind, Layer, Memory, Status, longer
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.reach import following_source
-from vaultmem.memory.sameness import sameness_key
 from vaultmem.memory.turns import TurnId
 from vaultmem.notes.properties import NewValue
 
@@ -30,110 +31,140 @@ def remember(
     proposed: bool = False,
     turn: TurnId | None = None,
 ) -> Memory:
-    """`given` are the public properties. A captured memory also has when it was `said`, and the marks of its `turn`."""
-    store, viewer = plan.store, plan.viewer
-    text, properties = clean_text(text), clean_properties({**given, "scope": viewer.scope}, store.zone)
-    replaced = [lookup(store, viewer, id, to_change=True) for id in dict.fromkeys(several(supersedes))]
-    if said and said > plan.now and turn and (heard := _heard_before(plan, turn)):
-        return heard
+    """The memory that now says this, new or not.
+
+    `given` are the public properties. A captured memory also has when it was `said`, and in which `turn`.
+    """
+    text = clean_text(text)
+    properties = clean_properties({**given, "scope": plan.viewer.scope}, plan.store.zone)
+    replaced = [plan.get(id) for id in dict.fromkeys(several(supersedes))]
+    if turn and said and said > plan.now:
+        heard = _heard_before(plan, turn)
+        if heard:
+            return heard
     if replaced:
-        properties = _inherit(properties, replaced)
-    properties = following_source(store, viewer, properties)
+        properties = _inherited(properties, replaced)
+    properties = following_source(plan.store, plan.viewer, properties)
     kind = Kind(str(properties.pop("kind", None) or Kind.SEMANTIC))
     layer = Layer(str(properties.pop("layer", None) or _DEFAULT_LAYERS.get(kind, Layer.LONG)))
-    if layer is Layer.LONG:
-        properties["why"] = properties.get("why") or reasons.DEFAULT
-    properties |= {"turn": turn.as_property() if turn else None, "proposed": proposed or None}
+    if layer is Layer.LONG and not properties.get("why"):
+        properties["why"] = reasons.DEFAULT
+    properties["turn"] = turn.as_property() if turn else None
+    properties["proposed"] = proposed or None
 
     memory = plan.create(text, kind=kind, layer=layer, created=said or plan.now, **properties)
-    if twin := _twin(plan, memory, replaced):
+    known = _already_known(plan, memory, replaced)
+    if known:
         plan.delete(memory)
-        memory = _repeat(plan, twin, memory, corrects_kind=bool(given.get("kind")) and not turn)
+        memory = _take_in_repeat(plan, known, memory, corrects_kind=bool(given.get("kind")) and not turn)
     else:
-        if digest := fresh_source_hash(plan, memory):
-            memory = plan.edit(memory, source_hash=digest)
-        if memory.private and viewer.is_owner and (public := store.find(sameness_key(replace(memory, private=False)))):
-            warn(f"{public[0].id} says the same and is not private. Make it so with `update`, or forget it.")
-        plan.did("propose" if proposed else "remember", memory)
-    for old in replaced:
-        memory = conflicts.supersede(plan, store.latest(old) or old, memory, "asked for")[1]
+        memory = _keep_new(plan, memory)
+    for old in plan.each(replaced):
+        _, memory = conflicts.supersede(plan, old, memory, "asked for")
     if layer is Layer.SHORT:
-        trim_short(plan, memory)
+        _trim_short(plan, memory)
     return with_conflicts(plan, memory)
 
 
 def with_conflicts(plan: Plan, memory: Memory) -> Memory:
-    """Settle what a memory that was just said contradicts."""
-    rivals = conflicts.rivals(plan.store, memory) if memory.holds and plan.viewer.sees(memory) else []
-    memory, clashed = conflicts.settle(plan, memory, rivals, is_latest=True)
-    standing = [other for other in rivals if memory.id in other.disputed_by and other.id not in {c.id for c in clashed}]
-    return replace(memory, conflicts=clashed + standing)
+    """Settle what a memory that was just said contradicts. Gives it with those as its `conflicts`."""
+    rivals = []
+    if memory.holds and plan.viewer.sees(memory):
+        rivals = plan.catalogue.rivals(memory)
+    contradicted = conflicts.settle(plan, memory, rivals, is_just_said=True)
+    ids = {other.id for other in contradicted}
+    disputed_before = [other for other in rivals if memory.id in other.disputed_by and other.id not in ids]
+    return replace(plan.as_planned(memory), conflicts=contradicted + disputed_before)
 
 
-def trim_short(plan: Plan, newest: Memory) -> None:
+def _keep_new(plan: Plan, memory: Memory) -> Memory:
+    source_hash = evidence.source_hash(plan.store, plan.viewer, memory)
+    if source_hash:
+        memory = plan.edit(memory, source_hash=source_hash)
+    if memory.private and plan.viewer.is_owner:
+        public = plan.catalogue.repeats_of(replace(memory, private=False))
+        if public:
+            warn(f"{public[0].id} says the same and is not private. Make it so with `update`, or forget it.")
+    plan.did("propose" if memory.status is Status.PROPOSED else "remember", memory)
+    return memory
+
+
+def _trim_short(plan: Plan, newest: Memory) -> None:
     """Each scope keeps a bounded number of short memories; the oldest go first."""
-    own = [
-        each for each in plan.store.find(f"short in={newest.circle}") if each.is_ours and not each.pinned and each.holds
-    ]
-    own.sort(key=lambda each: (each.id == newest.id, each.vouched), reverse=True)
-    for memory in own[plan.store.settings.short_limit :]:
-        end(plan, plan.store.latest(memory) or memory, "short memory is full")
+    short = plan.catalogue.short_for(Audience.of(newest))
+    counted = [each for each in short if each.is_ours and each.holds and not each.pinned]
+    counted.sort(key=lambda each: (each.id == newest.id, each.vouched), reverse=True)
+    for memory in plan.each(counted[plan.store.settings.short_limit :]):
+        end(plan, memory, "short memory is full")
 
 
-def _inherit(properties: dict[str, NewValue], replaced: list[Memory]) -> dict[str, NewValue]:
-    """A replacement stands where the old fact stood. Above all, it does not bring a private one into the open."""
-    old = max(replaced, key=lambda each: list(Layer).index(each.layer))
-    if done := next((each for each in replaced if each.superseded_by), None):
-        raise VaultError(f"{done.id} is already superseded by {done.superseded_by}. Supersede that one instead.")
+def _inherited(properties: dict[str, NewValue], replaced: list[Memory]) -> dict[str, NewValue]:
+    """The properties with which a replacement stands where the old facts stood. Above all, a private one stays so."""
+    for each in replaced:
+        if each.superseded_by:
+            raise VaultError(f"{each.id} is already superseded by {each.superseded_by}. Supersede that one instead.")
     if len({each.scope for each in replaced}) > 1:
         raise VaultError("One memory cannot supersede memories of several scopes. Supersede each in its own.")
+    old = max(replaced, key=lambda each: list(Layer).index(each.layer))
     if properties.get("layer") == Layer.SHORT and old.layer is not Layer.SHORT:
         raise VaultError(f"A short memory cannot supersede {old.id}, which would outlive it. Give it a longer layer.")
+    is_private = bool(properties.get("private")) or any(each.private for each in replaced)
     inherited: dict[str, NewValue] = {
-        "kind": old.kind,
-        "layer": old.layer,
-        "about": old.about or None,
-        "pinned": old.pinned or None,
+        "kind": properties.get("kind") or old.kind,
+        "layer": properties.get("layer") or old.layer,
+        "about": properties.get("about") or old.about or None,
+        "pinned": properties.get("pinned") or old.pinned or None,
+        "scope": old.scope,
+        "private": is_private or None,
     }
-    inherited = {key: properties.get(key) or value for key, value in inherited.items()}
-    is_private = properties.get("private") or any(each.private for each in replaced)
-    return properties | inherited | {"scope": old.scope, "private": True if is_private else None}
+    return properties | inherited
 
 
 def _heard_before(plan: Plan, turn: TurnId) -> Memory | None:
     """The memory that this very message gave. Where a wrong clock stamped the message, its time cannot tell."""
-    found = filter(plan.viewer.sees, plan.store.find(f"turn={turn.statement}"))
-    return next((each for each in found if TurnId.of(each.properties).includes(turn)), None)
+    for memory in plan.catalogue.from_turn(turn.statement):
+        if plan.viewer.sees(memory) and TurnId.of(memory.properties).includes(turn):
+            return memory
+    return None
 
 
-def _twin(plan: Plan, memory: Memory, replaced: list[Memory]) -> Memory | None:
+def _already_known(plan: Plan, memory: Memory, replaced: list[Memory]) -> Memory | None:
+    """The memory that a new one only repeats."""
     taken = {memory.id, *(old.id for old in replaced)}
-    twins = (
-        other for other in plan.store.find(sameness_key(memory)) if other.id not in taken and plan.viewer.sees(other)
-    )
-    usable = (other for other in twins if other.path not in plan.store.unwritable)
-    standing = (other for other in usable if other.holds or other.status is Status.PROPOSED)
-    same = (other for other in standing if repeats.is_same_occasion(other, memory))
+    same = []
+    for other in plan.editable(plan.catalogue.repeats_of(memory)):
+        is_standing = other.holds or other.status is Status.PROPOSED
+        if (
+            is_standing
+            and other.id not in taken
+            and plan.viewer.sees(other)
+            and repeats.is_same_occasion(other, memory)
+        ):
+            same.append(other)
     return max(same, key=lambda other: (other.valid_from == memory.valid_from, other.date), default=None)
 
 
-def _repeat(plan: Plan, twin: Memory, again: Memory, *, corrects_kind: bool) -> Memory:
-    """The memory that was already there takes on what the repeat adds or corrects."""
-    if again.status is Status.PROPOSED or again.created < clock.last_vouched(plan.store, twin):
+def _take_in_repeat(plan: Plan, known: Memory, again: Memory, *, corrects_kind: bool) -> Memory:
+    """Gives the memory that was already there, with what the repeat adds or corrects."""
+    if again.status is Status.PROPOSED or again.created < clock.last_vouched(plan.store, known):
         # An old chat that says it too is no new evidence, but its turn must be hidden if this is forgotten.
-        return plan.edit(twin, **added) if (added := joined(twin, again, ("turn",))) else twin
-    added = joined(twin, again, ("about", "tags", "source", "turn"))
-    added |= repeats.corrected_dates(twin, again)
+        added = joined(known, again, ("turn",))
+        return plan.edit(known, **added) if added else known
+    added = joined(known, again, ("about", "tags", "source", "turn"))
+    added |= repeats.corrected_dates(known, again)
     if again.pinned:
         added["pinned"] = True
     elif again.expires and plan.viewer.is_owner:
         added["pinned"] = None  # or it would never end
     if reasons.is_given(again.why):
         added["why"] = again.why
-    if corrects_kind and again.kind not in (twin.kind, Kind.WORKING):
+    if corrects_kind and again.kind not in (known.kind, Kind.WORKING):
         added["kind"] = again.kind
-    if twin.is_ours and (text := repeats.corrected_wording(twin.text, again)) != twin.text:
-        twin = plan.edit(twin, text)
-    if longer(twin.layer, again.layer) is not twin.layer:
-        added |= {"layer": again.layer, "why": again.why or twin.why}
-    return confirm(plan, twin, at=again.created, **added)
+    if known.is_ours:
+        text = repeats.corrected_wording(known.text, again)
+        if text != known.text:
+            known = plan.edit(known, text)
+    if longer(known.layer, again.layer) is not known.layer:
+        added["layer"] = again.layer
+        added["why"] = again.why or known.why
+    return confirm(plan, known, at=again.created, **added)

@@ -1,31 +1,19 @@
 """What only a person can decide. Findings are worked out afresh; decisions are kept in the vault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError, nearest
-from vaultmem.memory import clashes, conflicts, copies, corrections, evidence, ledger
+from vaultmem.memory import evidence, ledger
 from vaultmem.memory.access import Viewer, is_shut_out
-from vaultmem.memory.duplicates import near_duplicates
-from vaultmem.memory.model import Layer, Memory, Status
+from vaultmem.memory.findings import KINDS, Case, Decision, Review
+from vaultmem.memory.model import Memory
 from vaultmem.memory.origins import Origin
 from vaultmem.memory.plan import Plan
-from vaultmem.memory.remember import with_conflicts
-from vaultmem.notes.links import readable
-from vaultmem.notes.sources import note_link
-from vaultmem.store.store import Store
+from vaultmem.memory.protocols import MemoryStore
 
-# In a pair, the older memory comes first.
-CHOICES = {
-    "clash": [],  # each has its own
-    "copy": ["delete", "keep", "replace"],
-    "conflict": ["newer", "older", "both"],
-    "duplicate": ["newer", "older", "both"],
-    "stale": ["confirm", "retire", "forget"],
-    "proposed": ["keep", "forget"],
-    "source": ["ignore", "unlink", "forget"],
-}
+CHOICES = {name: list(kind.choices) for name, kind in KINDS.items()}
 
 
 @dataclass(repr=False)
@@ -38,108 +26,63 @@ class Finding(Readable):
     memories: list[Memory] = field(default_factory=list)
 
 
-def findings(store: Store, viewer: Viewer, kind: str | None = None, source: str | None = None) -> list[Finding]:
-    if kind and kind not in CHOICES:
-        raise VaultError(f"{kind!r} is no kind of finding. {nearest(kind, CHOICES)}")
+def findings(store: MemoryStore, viewer: Viewer, kind: str | None = None, source: str | None = None) -> list[Finding]:
+    """Those that are open, of one kind or of all, and from one source or from any."""
+    if kind and kind not in KINDS:
+        raise VaultError(f"{kind!r} is no kind of finding. {nearest(kind, KINDS)}")
     if is_shut_out(store, viewer):
         return []
-    memories = [evidence.checked(store, memory) for memory in store.find("memory") if viewer.may_change(memory)]
-    memories.sort(key=lambda memory: (memory.date, memory.id))
-    found = [finding for memory in memories for finding in _about_one(store, viewer, memory)]
-    if kind in (None, "duplicate"):
-        found += [_finding("duplicate", "They say nearly the same", *pair) for pair in near_duplicates(store, memories)]
-    if viewer.is_owner:
-        found += [
-            Finding(id, "clash", [each.id for each in own], clash.question, clash.choices, own)
-            for id, clash in clashes.still_open(store).items()
-            for own in [[memory for memory in memories if memory.path == clash.path]]
-        ]
-        found += [
-            Finding(id, "copy", [copy.memory.id], copy.reason, copy.choices, [copy.memory])
-            for id, copy in _copies(store).items()
-        ]
-    found = [each for each in found if kind in (None, each.kind) and f"{ledger.DECIDED} {each.id}" not in store.ledger]
-    if source:
-        origin = Origin(store, viewer, source)
-        found = [each for each in found if any(map(origin.made, each.memories))]
-    return sorted(found, key=lambda finding: list(CHOICES).index(finding.kind))
+    kinds = [name for name in KINDS if kind in (None, name)]
+    found = [finding for finding, _ in _undecided(store, viewer, kinds)]
+    if not source:
+        return found
+    origin = Origin(store, viewer, source)
+    return [finding for finding in found if any(map(origin.made, finding.memories))]
 
 
 def resolve(plan: Plan, finding_ids: list[str], choice: str) -> None:
-    by_id = {finding.id: finding for finding in findings(plan.store, plan.viewer)}
-    waiting_copies = _copies(plan.store)
-    for finding_id in dict.fromkeys(finding_ids):
-        if not (finding := by_id.get(finding_id)):
-            raise VaultError(f"No open finding has the id {finding_id!r:.40}. `review` lists them.")
+    by_id = {finding.id: (finding, case) for finding, case in _undecided(plan.store, plan.viewer, KINDS)}
+    for id in dict.fromkeys(finding_ids):
+        if id not in by_id:
+            raise VaultError(f"No open finding has the id {id!r:.40}. `review` lists them.")
+        finding, case = by_id[id]
         if choice not in finding.choices:
-            raise VaultError(
-                f"{choice!r:.40} does not settle a {finding.kind} finding. {nearest(choice, finding.choices)}"
-            )
+            fix = nearest(choice, finding.choices)
+            raise VaultError(f"{choice!r:.40} does not settle a {finding.kind} finding. {fix}")
+        kind = KINDS[finding.kind]
+        memories = _as_they_stand(plan, finding.ids)
         # An earlier choice of the same call may have settled it already.
-        memories = [memory for id in finding.ids if (memory := plan.store.by_id(id)) and memory.id == id]
-        if finding.kind == "clash":
-            clashes.settle(plan, finding.id, choice, memories)
-        elif finding.kind == "copy":
-            copies.settle(plan, waiting_copies[finding.id], choice)
-        elif len(memories) == len(finding.ids) and not any(memory.superseded_by for memory in memories):
-            (_settle_pair if len(memories) == 2 else _settle_one)(plan, finding, memories, choice)
+        is_settled = len(memories) < len(finding.ids) or any(memory.superseded_by for memory in memories)
+        if kind.is_about_files or not is_settled:
+            kind.choices[choice](plan, Decision(id, choice, memories, case.subject))
 
 
-def _copies(store: Store) -> dict[str, copies.Copy]:
-    return {ledger.finding_id("copy", readable(copy.memory.path)): copy for copy in copies.waiting(store)}
+def _undecided(store: MemoryStore, viewer: Viewer, kinds: Iterable[str]) -> Iterator[tuple[Finding, Case]]:
+    memories = [evidence.checked(store, memory) for memory in store.catalogue.all() if viewer.may_change(memory)]
+    memories.sort(key=lambda memory: (memory.date, memory.id))
+    review = Review(store, viewer, memories)
+    for name in kinds:
+        if KINDS[name].is_about_files and not viewer.is_owner:
+            continue
+        for case in KINDS[name].find(review):
+            finding = _as_finding(name, case)
+            if ledger.decided(finding.id) not in store.ledger:
+                yield finding, case
 
 
-def _settle_pair(plan: Plan, finding: Finding, pair: list[Memory], choice: str) -> None:
-    kept, other = pair if choice == "older" else reversed(pair)
-    if choice == "both":
-        plan.record(f"{ledger.DECIDED} {finding.id}")
-        plan.did(
-            "keep", plan.edit(other, disputed_by=sorted(set(other.disputed_by) - {kept.id}) or None), "both hold", kept
-        )
-    elif finding.kind == "duplicate" and other.is_ours:
-        corrections.merge(plan, kept, other, "decided in review")
-    else:
-        conflicts.supersede(plan, other, kept, "decided in review")
+def _as_finding(kind: str, case: Case) -> Finding:
+    ids = [memory.id for memory in case.memories]
+    return Finding(
+        id=case.id or ledger.finding_id(kind, *ids),
+        kind=kind,
+        ids=ids,
+        reason=case.reason,
+        choices=list(case.choices or CHOICES[kind]),
+        memories=case.memories,
+    )
 
 
-def _settle_one(plan: Plan, finding: Finding, memories: list[Memory], choice: str) -> None:
-    memory = memories[0]
-    match choice:
-        case "confirm":
-            corrections.confirm(plan, memory)
-        case "keep":
-            with_conflicts(
-                plan, corrections.confirm(plan, memory, layer=Layer.LONG, why=memory.why or "Kept in review")
-            )
-        case "retire":
-            corrections.end(plan, memory, "retired in review", valid_until=plan.now)
-        case "forget":
-            corrections.forget(plan, memory)
-        case "unlink":
-            whole = [source for source in memory.sources if not _is_broken(plan.store, plan.viewer, source)]
-            corrections.update(plan, memory, None, {"source": whole[0] if len(whole) == 1 else whole})
-        case _:
-            plan.record(f"{ledger.DECIDED} {finding.id}")
-            plan.did("keep", memory, "its source is ignored")
-
-
-def _finding(kind: str, reason: str, *memories: Memory) -> Finding:
-    ids = [memory.id for memory in memories]
-    return Finding(ledger.finding_id(kind, *ids), kind, ids, reason, list(CHOICES[kind]), list(memories))
-
-
-def _about_one(store: Store, viewer: Viewer, memory: Memory) -> Iterator[Finding]:
-    for newer in filter(viewer.may_change, conflicts.disputes(store, memory)):
-        yield _finding("conflict", "They seem to contradict each other", memory, newer)
-    if memory.status is Status.PROPOSED:
-        yield _finding("proposed", memory.why or "It may be worth keeping", memory)
-    elif memory.status is Status.STALE:
-        yield _finding("stale", (memory.reason or "").capitalize(), memory)
-    elif memory.holds and any(_is_broken(store, viewer, source) for source in memory.sources):
-        yield _finding("source", "Its source is not in the vault", memory)
-
-
-def _is_broken(store: Store, viewer: Viewer, source: str) -> bool:
-    """Only the owner is asked, since the answer tells whether a note exists."""
-    link = note_link(source) if viewer.is_owner and source.startswith("[[") else None
-    return bool(link and evidence.find_note(store, link) is None and not evidence.is_out_of_sight(store, link))
+def _as_they_stand(plan: Plan, ids: list[str]) -> list[Memory]:
+    """The memories with these ids, but for those that are gone or merged into another."""
+    found = map(plan.catalogue.by_id, ids)
+    return [memory for id, memory in zip(ids, found, strict=True) if memory and memory.id == id]

@@ -16,6 +16,7 @@ from vaultmem.memory.model import Kind
 from vaultmem.notes.links import as_read, file_title
 from vaultmem.notes.passages import without_speaker
 from vaultmem.recall.hits import Hit, View, check_query
+from vaultmem.store import keys
 from vaultmem.store.store import Store
 from vaultmem.text.words import fold, plain
 
@@ -75,13 +76,13 @@ def context(
 
 def _standing(view: View) -> list[Hit]:
     """Pinned memories, then the working memory of the scope itself."""
-    return _newest(view, "pinned") + _newest(view, f"kind={Kind.WORKING}")
+    return _newest(view, keys.PINNED) + _newest(view, keys.kind(Kind.WORKING))
 
 
 def _briefing(view: View) -> list[Hit]:
     """Standing instructions, open work, what changed lately, and then the newest of the rest."""
     recent = view.time - timedelta(days=_BRIEFING_DAYS)
-    instructions, memories = _newest(view, f"kind={Kind.PROCEDURAL}"), _newest(view, "memory")
+    instructions, memories = _newest(view, keys.kind(Kind.PROCEDURAL)), _newest(view, keys.MEMORY)
     promises = (view.passages & (view.snapshot["passage.traits"] & Trait.OPEN_TASK > 0)).nonzero()[0]
     promises = promises[view.snapshot["passage.day"][promises] >= (view.time - timedelta(days=90)).toordinal()]
     open_work = [

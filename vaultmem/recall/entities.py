@@ -14,6 +14,7 @@ from vaultmem.memory.model import Kind
 from vaultmem.notes.links import as_read, file_title, links_in, name_of
 from vaultmem.recall.hits import Hit, View, check_query
 from vaultmem.recall.naming import Bearer, bearers, mentioning, spellings
+from vaultmem.store import keys
 from vaultmem.text.words import is_unspaced, stem, units
 
 MOST_PASSAGES = 400  # the newest are read
@@ -63,7 +64,7 @@ def about(view: View, name: str) -> Entity:
         entity.path = snapshot.path(home)
         entity.aliases = [each for each in snapshot.record(home)["names"] if each != entity.name]
     own = _passages(view, np.array(homes, int))
-    linking = snapshot.notes_with_any(f"link={name_of(each)}" for each in {*names, entity.path or entity.name})
+    linking = snapshot.notes_with_any(keys.link(each) for each in {*names, entity.path or entity.name})
     rows = distinct(_passages(view, linking), mentioning(view, names))
     rows = rows[np.argsort(-snapshot["passage.day"][rows], kind="stable")[:MOST_PASSAGES]]
     _gather(view, entity, names, distinct(own, rows), set(linking.tolist()))
@@ -154,7 +155,7 @@ def _neighbours(view: View, entity: Entity, notes: list[int]) -> list[Neighbour]
                     first_seen.setdefault(key, (target, path))
     found = []
     for key in sorted(shared, key=lambda each: (-shared[each], each))[:20]:
-        bearers = snapshot.notes_with(f"name={key}")
+        bearers = snapshot.notes_with(keys.name(first_seen[key][0]))
         visible = bearers[view.notes[bearers]].tolist()
         if visible or not len(bearers):
             found.append(

@@ -14,19 +14,12 @@ from vaultmem.index.ranking import rank
 from vaultmem.index.relevance import relevant
 from vaultmem.index.snapshot import Snapshot
 from vaultmem.memory import evidence, gate
-from vaultmem.memory.access import (
-    Filters,
-    Viewer,
-    hidden_turns,
-    is_shut_out,
-    matching_notes,
-    matching_passages,
-    notes_of_scope,
-)
+from vaultmem.memory.access import Filters, Viewer, is_shut_out
 from vaultmem.memory.model import HIDDEN, Kind, Layer, Memory, Status, When, as_time, aware, choice
 from vaultmem.memory.turns import TurnId, words_digest
 from vaultmem.notes.links import as_read
 from vaultmem.notes.paths import inside
+from vaultmem.store import keys, masks
 from vaultmem.store.store import Store
 
 MAX_QUERY = 100_000
@@ -94,23 +87,23 @@ class View:
             viewer.require_owner("known_at")
             self.time = as_time(known_at, "known_at", store.zone, day_ends=True)
             self._whole = _as_committed(store, self.time)
-        self.snapshot = snapshot = viewer.reads(self._whole)
-        self.notes = matching_notes(store, snapshot, viewer, filters or {}) & ~snapshot.mask("unseen")
+        self.snapshot = snapshot = masks.as_read_by(self._whole, viewer)
+        self.notes = masks.matching_notes(store, snapshot, viewer, filters or {}) & ~snapshot.mask(keys.UNSEEN)
         if memories_only:
-            self.notes &= snapshot.mask("memory")
+            self.notes &= snapshot.mask(keys.MEMORY)
         if as_of:
             self.time = as_time(as_of, "as_of", store.zone, day_ends=True)
             self.notes &= snapshot["note.starts"] <= self.time.timestamp()
         if is_shut_out(store, viewer):
             self.notes[:] = False
         self._ended = self.notes & (snapshot["note.ends"] <= self.time.timestamp())
-        superseded = snapshot.mask("superseded")
+        superseded = snapshot.mask(keys.SUPERSEDED)
         self._superseded, self._has_superseded = self._ended & superseded, superseded.any()
         self._filters = filters or {}
         if not history:
             self.notes &= ~self._ended
-        self.passages = matching_passages(snapshot, self.notes, self._filters)
-        hidden = hidden_turns(store, self._whole, self.passages, viewer)
+        self.passages = masks.matching_passages(snapshot, self.notes, self._filters)
+        hidden = masks.hidden_turns(store, self._whole, self.passages, viewer)
         self.passages &= ~hidden
         if not viewer.is_owner and hidden.any():
             self.snapshot = snapshot.without(hidden)
@@ -163,7 +156,7 @@ class View:
             hit.status, hit.reason = memory.status, hit.memory.reason
             if memory.valid_from and memory.valid_from > self.time and not hit.reason:
                 hit.reason = f"true from {memory.valid_from:%Y-%m-%d}"
-            keeper = self.store.by_id(memory.id) if self._is_present else None
+            keeper = self.store.catalogue.by_id(memory.id) if self._is_present else None
             hit.id = None if keeper and keeper.path != memory.path else memory.id
         elif snapshot["passage.speaker"][row] and self._has_superseded:
             self._label_turn(hit)
@@ -172,7 +165,7 @@ class View:
 
     def shows(self, path: str) -> bool:
         """Whether the note at a path is in view, under whatever name."""
-        notes = self._whole.notes_with(f"path={path}")
+        notes = self._whole.notes_with(keys.path(path))
         if not self.viewer.is_owner:
             notes = notes + (self._whole["note.readers"][notes] == Readers.OWNER)
         return bool(self.notes[notes].any())
@@ -199,7 +192,7 @@ class View:
             if hit.memory and hit.status in (Status.SUPERSEDED, Status.DISPUTED) and len(chain) < _LONGEST_CHAIN:
                 ids = [hit.memory.superseded_by] if hit.status is Status.SUPERSEDED else hit.memory.disputed_by
                 newer = set(
-                    self.snapshot.first_passage[self.snapshot.notes_with_any(f"id={id}" for id in ids)].tolist()
+                    self.snapshot.first_passage[self.snapshot.notes_with_any(keys.id(id) for id in ids if id)].tolist()
                 )
                 chain += map(self.hit, sorted(newer - rows))
                 rows |= newer
@@ -212,10 +205,10 @@ class View:
     def _label_turn(self, hit: Hit) -> None:
         """A chat turn shares the fate of the fact that was taken from it."""
         digests = self.snapshot["passage.digest"][self._as_written(hit.row)].tolist()
-        for note in self.snapshot.notes_with_any(f"turn={words_digest(each)}" for each in digests).tolist():
+        for note in self.snapshot.notes_with_any(keys.turn(words_digest(each)) for each in digests).tolist():
             if (memory := self._memory(note)) and memory.status is Status.SUPERSEDED and self.viewer.sees(memory):
                 scopes = TurnId.of(memory.properties).scopes(memory.scope)
-                if any(notes_of_scope(self.snapshot, each)[self.snapshot.note_of[hit.row]] for each in scopes):
+                if any(masks.notes_of_scope(self.snapshot, each)[self.snapshot.note_of[hit.row]] for each in scopes):
                     hit.status, hit.reason = memory.status, memory.reason
 
     def _as_written(self, row: int) -> list[int]:
@@ -238,13 +231,13 @@ def check_query(text: str, k: int, limit: int = MAX_QUERY) -> None:
 
 def list_memories(store: Store, viewer: Viewer, status: str | None, filters: Filters) -> list[Memory]:
     """Newest first, whatever their status unless one is asked for."""
-    snapshot, wanted = viewer.reads(store.refresh()), choice(Status, status) if status else None
+    snapshot, wanted = masks.as_read_by(store.refresh(), viewer), choice(Status, status) if status else None
     if is_shut_out(store, viewer):
         return []
-    notes = matching_notes(store, snapshot, viewer, filters) & snapshot.mask("memory")
+    notes = masks.matching_notes(store, snapshot, viewer, filters) & snapshot.mask(keys.MEMORY)
     rows = notes.nonzero()[0]
     rows = rows[np.argsort(-snapshot["note.changed"][rows], kind="stable")]  # this orders those of one second
-    memories = [evidence.checked(store, memory) for memory in store.at_rows(rows.tolist())]
+    memories = [evidence.checked(store, memory) for memory in store.catalogue.at_rows(rows.tolist())]
     first = as_time(filters.get("since") or date(1, 1, 2), "since", store.zone)
     last = as_time(filters.get("until") or date(9000, 1, 1), "until", store.zone, day_ends=True)
     memories = [memory for memory in memories if first <= memory.date <= last and wanted in (None, memory.status)]
@@ -255,7 +248,7 @@ def read_around(store: Store, viewer: Viewer, path: str, line: int, before: int,
     """The passage at a line, with its neighbours."""
     inside(store.root, path)
     view = View(store, viewer)
-    notes = view.snapshot.notes_with(f"path={path}")
+    notes = view.snapshot.notes_with(keys.path(path))
     if not view.notes[notes].any():
         raise VaultError(f"There is no note {path!r:.200} to read. Give the path of a hit.")
     rows = np.arange(*view.snapshot.first_passage[notes[0] : notes[0] + 2])

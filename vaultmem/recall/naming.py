@@ -10,6 +10,7 @@ from vaultmem.index.query import close_words
 from vaultmem.index.snapshot import NO_ROWS
 from vaultmem.notes.links import as_read, file_title, name_of
 from vaultmem.recall.hits import View
+from vaultmem.store import keys
 from vaultmem.text.words import units
 
 _MOST_READ = 200  # notes, when looking for the full names that a word is part of
@@ -55,14 +56,14 @@ def _means(view: View, name: str, bearer: Bearer) -> bool:
 def _exactly(view: View, name: str) -> list[Bearer]:
     """By path, else by file name, else by title or alias, else by the links that lead to no note."""
     snapshot, key = view.snapshot, name_of(name)
-    named = [note for note in snapshot.notes_with(f"name={key}").tolist() if view.notes[note]]
+    named = [note for note in snapshot.notes_with(keys.name(name)).tolist() if view.notes[note]]
     by_file = [note for note in named if name_of(snapshot.path(note)) == key]
     by_path = [
         note for note in by_file if "/" in name and snapshot.path(note).lower().startswith(name.lower().strip("[]"))
     ]
     if named:
         return [Bearer(snapshot.record(note)["title"] or name, note) for note in by_path or by_file or named]
-    linking = [note for note in snapshot.notes_with(f"link={key}").tolist() if view.notes[note]]
+    linking = [note for note in snapshot.notes_with(keys.link(name)).tolist() if view.notes[note]]
     as_linked = (target for note in linking[:1] for target in snapshot.record(note)["links"] if name_of(target) == key)
     return [Bearer(next(as_linked, file_title(as_read(name))))] if linking else []
 

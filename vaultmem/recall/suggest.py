@@ -11,8 +11,9 @@ from vaultmem.index.candidates import scaled
 from vaultmem.index.columns import word_term
 from vaultmem.index.names import Naming, namings, passages_with_all
 from vaultmem.index.ranking import Ranking, rank
-from vaultmem.notes.links import as_read, links_in, name_of
+from vaultmem.notes.links import as_read, links_in
 from vaultmem.recall.hits import Hit, View, check_query
+from vaultmem.store import keys
 from vaultmem.text.words import fold, is_unspaced
 
 MAX_DRAFT = 2_000_000
@@ -30,8 +31,8 @@ def suggest(view: View, text: str, k: int, path: str | None) -> list[Hit]:
     check_query(text, k, MAX_DRAFT)
     snapshot = view.snapshot
     files, text = _diff_parts(text)
-    linked = [f"name={name_of(link.target)}" for link in links_in(text)]
-    allowed = view.notes & ~snapshot.mask(f"path={path}", *linked)
+    linked = [keys.name(link.target) for link in links_in(text)]
+    allowed = view.notes & ~snapshot.mask(keys.path(path or ""), *linked)
     if not allowed.any():
         return []
     text = as_read(re.sub(r"(?s)\A---\n.*?\n---\n", "", text.replace("\r\n", "\n")))
@@ -101,4 +102,4 @@ def _citing(view: View, file: str) -> list[int]:
         if "." in tail or "/" in tail
         for row in snapshot.postings("passage", word_term(tail))[0].tolist()
     ]
-    return sorted({*rows, *snapshot.first_passage[snapshot.notes_with(f"cites={file}")].tolist()}, reverse=True)
+    return sorted({*rows, *snapshot.first_passage[snapshot.notes_with(keys.cites(file))].tolist()}, reverse=True)

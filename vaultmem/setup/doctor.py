@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from vaultmem.erase import returned
 from vaultmem.errors import VaultError, counted, nearest
 from vaultmem.git import hooks
 from vaultmem.git.runner import Git
@@ -10,8 +9,9 @@ from vaultmem.memory import copies
 from vaultmem.memory.access import OWNER
 from vaultmem.settings import CONFIG, Patterns
 from vaultmem.setup.setup import index, note_problems
+from vaultmem.store import keys
 from vaultmem.store.lost_settings import LOST
-from vaultmem.store.store import Store
+from vaultmem.store.store import RETURNED, Store
 
 
 @dataclass
@@ -58,8 +58,8 @@ def _git(store: Store) -> Check:
             problems.append(
                 f"{waiting} writes are saved but not committed. `vaultmem dream` commits them, or says why not."
             )
-        if returned.hidden_paths(store.root) is not None:
-            problems.append(returned.NOTICE)
+        if store.find_returned(store.root) is not None:
+            problems.append(RETURNED)
         return Check("git", git.text("--version"), problems)
     except VaultError as error:
         return Check("git", "cannot be run", [str(error)])
@@ -97,4 +97,4 @@ def _ids(store: Store) -> Check:
         if copy.original and copy.original.id == copy.memory.id:
             fault = f"{copy.original.path} and {copy.memory.path} share the id {copy.memory.id}"
         problems.append(f"{fault}. The copy is not recalled; settle it in `vaultmem review`.")
-    return Check("ids", f"{len(store.snapshot.notes_with('memory')):,} memories", problems)
+    return Check("ids", f"{len(store.snapshot.notes_with(keys.MEMORY)):,} memories", problems)

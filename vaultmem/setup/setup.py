@@ -7,12 +7,13 @@ from vaultmem.errors import VaultError
 from vaultmem.git import hooks
 from vaultmem.git.line_files import with_lines
 from vaultmem.git.runner import GitError
+from vaultmem.memory import gate
 from vaultmem.memory.access import Viewer
 from vaultmem.notes.files import SHORT_FOLDER, FileWrite
 from vaultmem.notes.paths import own_folder
 from vaultmem.recall.hits import list_memories
 from vaultmem.settings import CONFIG, FORMAT, is_blank
-from vaultmem.store.facets import COPY
+from vaultmem.store import keys, masks
 from vaultmem.store.lost_settings import LOST, SettingsLost
 from vaultmem.store.store import Store
 
@@ -157,7 +158,7 @@ def index(store: Store, rebuild: bool) -> Indexed:
 def overview(store: Store, viewer: Viewer) -> Overview:
     memories = list_memories(store, viewer, None, {})
     snapshot, git = store.snapshot, store.git
-    visible = viewer.visible(snapshot)
+    visible = masks.visible(snapshot, viewer)
     if git.is_own:
         state = str(git.obstacle() or f"commits go to {(git.branch or '').removeprefix('refs/heads/')}")
     else:
@@ -175,7 +176,8 @@ def overview(store: Store, viewer: Viewer) -> Overview:
         paused=store.is_paused,
         git=state,
         uncommitted=len(store.writer.waiting()),
-        problems=[*_setting_problems(store), *note_problems(store, viewer)],
+        # A problem may quote a note's property.
+        problems=gate.texts(viewer, [*_setting_problems(store), *note_problems(store, viewer)]),
     )
 
 
@@ -185,9 +187,9 @@ def _setting_problems(store: Store) -> list[str]:
 
 def note_problems(store: Store, viewer: Viewer, *, with_copies: bool = True) -> list[str]:
     snapshot = store.snapshot
-    named = viewer.visible(snapshot) & snapshot.mask("problem")
+    named = masks.visible(snapshot, viewer) & snapshot.mask(keys.PROBLEM)
     if not with_copies:
-        named &= ~snapshot.mask(COPY)
+        named &= ~snapshot.mask(keys.COPY)
     faulty = named.nonzero()[0].tolist()
     return sorted(f"{snapshot.path(row)}: {snapshot.record(row)['problem']}" for row in faulty)
 

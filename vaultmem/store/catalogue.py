@@ -1,205 +1,254 @@
-"""The index, corrected by what no note says alone: that it is another's copy, or rests on a private source."""
+"""The memories, from the index's rows. `memory.protocols.Catalogue` says what each method gives."""
 
-import os
+from __future__ import annotations
+
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import islice
+from typing import TYPE_CHECKING
+from zlib import crc32
 
 import numpy as np
 
-from vaultmem.arrays import Array
-from vaultmem.git.message import steps_in
-from vaultmem.git.past import log
-from vaultmem.git.runner import DirectGit
-from vaultmem.index.columns import Readers, key_term
-from vaultmem.index.index import Index
-from vaultmem.index.snapshot import Snapshot
-from vaultmem.memory import ledger
-from vaultmem.memory.audience import Audience, audience_keys, cited_paths, cited_rows
-from vaultmem.memory.model import ARCHIVE, FOLDER, Memory
-from vaultmem.memory.names import id_of_path, is_named_by_us
-from vaultmem.notes.copies import possible_originals
-from vaultmem.notes.files import SHORT_FOLDER
-from vaultmem.notes.links import file_title
-from vaultmem.notes.properties import as_text
-from vaultmem.store.facets import COPY, COPY_KEYS, COPY_PROBLEM, MAY_BE_COPY, TYPED_WITH_SOURCE, memory_keys
+from vaultmem.arrays import distinct, locate, unit
+from vaultmem.memory.audience import Audience
+from vaultmem.memory.model import FOLDER, Memory
+from vaultmem.memory.names import is_named_by_us
+from vaultmem.store import keys
 
 if TYPE_CHECKING:
+    from vaultmem.memory.protocols import Due, LastDream
+    from vaultmem.notes.note import Note
     from vaultmem.store.store import Store
 
-
-class Catalogue(Snapshot):
-    """A snapshot in which some notes have other keys than they were indexed with."""
-
-    def __init__(self, indexed: Snapshot, *, is_owners: bool = True) -> None:
-        super().__init__(indexed.parts, indexed.model, is_owners=is_owners)
-        self.narrowed: dict[int, Audience] = {}  # by row, where it is not the one that the note gives itself
-        self._copies: set[int] = set()
-        self._added: dict[int, list[int]] = defaultdict(list)  # rows, by the term of a key
-        self._removed: dict[int, list[int]] = defaultdict(list)
-
-    @cached_property
-    def for_others(self) -> Snapshot:
-        if not self["note.readers"].any():
-            return self
-        theirs = Catalogue(self, is_owners=False)
-        theirs.narrowed, theirs._copies = self.narrowed, self._copies
-        theirs._added, theirs._removed = self._added, self._removed
-        return theirs
-
-    def postings(self, table: str, term: int) -> tuple[Array, Array]:
-        rows, counts = super().postings(table, term)
-        if table != "note" or not (term in self._added or term in self._removed):
-            return rows, counts
-        rows = np.setdiff1d(rows, self._removed.get(term, []))
-        rows = np.union1d(rows, np.array(self._added.get(term, []), np.int64))
-        rows = rows[self.live[rows]]
-        return rows, np.ones_like(rows)
-
-    def record(self, note: int) -> dict[str, Any]:
-        record = super().record(note)
-        if note in self._copies:
-            record |= {COPY: record.pop("memory"), "problem": COPY_PROBLEM}
-        return record
-
-    def set_aside(self, row: int, copy: Memory) -> None:
-        self._copies.update(self._with_rows_for_others([row]))
-        self.change_keys([row], memory_keys(copy), [*COPY_KEYS, "problem"])
-
-    def narrow(self, row: int, memory: Memory, audience: Audience) -> None:
-        self.narrowed.update(dict.fromkeys(self._with_rows_for_others([row]), audience))
-        narrowed = replace(memory, private=audience.private, scope=audience.scope)
-        old = [*memory_keys(memory), *audience_keys(Audience(memory.private, memory.scope))]
-        self.change_keys([row], old, [*memory_keys(narrowed), *audience_keys(audience)])
-
-    def change_keys(self, rows: list[int], old: Iterable[str], new: Iterable[str]) -> None:
-        rows = self._with_rows_for_others(rows)
-        for key in old:
-            self._removed[key_term(key)] += rows
-        for key in new:
-            self._added[key_term(key)] += rows
-
-    def _with_rows_for_others(self, rows: list[int]) -> list[int]:
-        """A note with withheld words has a second row, which follows the owner's."""
-        readers = self["note.readers"]
-        return [*rows, *(row + 1 for row in rows if readers[row] == Readers.OWNER)]
+MOST_RIVALS = 30  # for each topic; of a commoner one, only the nearest by date are compared
+_DAY_SECONDS = 86400
 
 
-class CorrectedIndex(Index):
-    """Gives catalogues, so that no reader of the index can miss a correction."""
+class _Written:
+    """The memories that were written since the index was refreshed, so that a batch need not refresh it each time."""
 
-    correct: Callable[[Snapshot], Catalogue]
+    def __init__(self) -> None:
+        self.by_path: dict[str, Memory | None] = {}  # None where one was taken away
+        self._paths_by_key: dict[str, dict[str, Memory]] = defaultdict(dict)
+        self._keys_by_path: dict[str, list[str]] = {}
 
-    def with_versions(
-        self, snapshot: Snapshot, unchanged: Array, versions: dict[str, bytes], when: datetime
-    ) -> Catalogue:
-        return self.correct(super().with_versions(snapshot, unchanged, versions, when))
+    def put(self, path: str, memory: Memory | None) -> None:
+        for key in self._keys_by_path.pop(path, ()):
+            self._paths_by_key[key].pop(path, None)
+        self.by_path[path] = memory
+        if memory:
+            self._keys_by_path[path] = keys.of_memory(memory)
+            for key in self._keys_by_path[path]:
+                self._paths_by_key[key][path] = memory
 
+    def count(self, key: str) -> int:
+        return len(self._paths_by_key.get(key, ()))
 
-def corrected(store: "Store", indexed: Snapshot) -> Catalogue:
-    catalogue = Catalogue(indexed)
-    for row, copy in _CopyFinder(store, catalogue).copies().items():
-        catalogue.set_aside(row, copy)
-    typed = catalogue.notes_with(TYPED_WITH_SOURCE).tolist()
-    if typed and (store.settings.private or catalogue.mask("private", "scoped").any()):
-        for row in typed:
-            if memory := store.read_row(catalogue, row, store.now):
-                audience = audience_by_sources(store, catalogue, memory)
-                if audience != Audience(memory.private, memory.scope):
-                    catalogue.narrow(row, memory, audience)
-    if store.settings.doubts or store.has_lost_settings:
-        _close_notes(store, catalogue)
-    return catalogue
-
-
-def audience_by_sources(store: "Store", catalogue: Catalogue, memory: Memory) -> Audience:
-    """That of a memory typed by hand, which no `remember` has given the privacy and scope of its sources."""
-    audience = Audience(memory.private, memory.scope)
-    for source in memory.sources:
-        paths = cited_paths(store.root, source)
-        rows = cited_rows(catalogue, paths)
-        for row in rows:
-            audience = audience.within(catalogue.narrowed.get(row) or Audience(*catalogue.record(row)["audience"]))
-        if not rows and any(store.describer.private_paths.match(path) for path in paths if "/" in path):
-            audience = audience._replace(private=True)
-    return audience
+    def newest(self, key: str, most: int | None = None) -> list[Memory]:
+        if key not in self._paths_by_key:
+            return []
+        return list(islice(reversed(self._paths_by_key[key].values()), most))
 
 
-def _close_notes(store: "Store", catalogue: Catalogue) -> None:
-    """While it is not known what the settings hide, any of the owner's notes may be among it."""
-    closed = catalogue.live.copy()
-    if not store.has_lost_settings:
-        for row in catalogue.notes_with("memory").tolist():
-            closed[row] = not catalogue.path(row).startswith(f"{FOLDER}/")
-            memory = store.read_row(catalogue, row, store.now) if closed[row] else None
-            if memory and row not in catalogue.narrowed:
-                catalogue.narrow(row, memory, Audience(True, memory.scope))
-    catalogue.change_keys(closed.nonzero()[0].tolist(), [], ["private"])
+class IndexedCatalogue:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.clear()
 
+    def clear(self) -> None:
+        """Start again from the store's snapshot."""
+        self.is_behind = False  # whether a memory's file was written in a way that does not show here
+        self._written = _Written()
+        self._by_row: dict[int, Memory] = {}
+        self._rows_by_key: dict[str, list[int]] = {}
+        self._timelines: dict[str, list[tuple[float, int, int]]] = {}
+        self._unwritable: set[str] | None = None
 
-class _CopyFinder:
-    """Finds the copies that their names alone do not give away."""
+    def by_id(self, id: str) -> Memory | None:
+        found = self._with_key(keys.id(id))
+        return min(found, key=lambda each: (each.id != id, len(each.path), each.path), default=None)
 
-    def __init__(self, store: "Store", catalogue: Catalogue) -> None:
-        self._store, self._catalogue = store, catalogue
+    def at_path(self, path: str) -> Memory | None:
+        if path in self._written.by_path:
+            return self._written.by_path[path]
+        return next(iter(self._with_key(keys.path(path))), None)
 
-    def copies(self) -> dict[int, Memory]:
-        found: dict[int, Memory] = {}
-        ids = {self._catalogue.record(row)["id"] for row in self._suspects()}
-        for id in sorted(ids):
-            rows = self._catalogue.notes_with(f"file of={id}").tolist()
-            if len(rows) > 1:
-                rows.sort(key=self._claim_to_id)
-            if rows and not self._repeats_another(rows[0]):
-                del rows[0]
-            found |= {row: memory for row in rows if (memory := self._memory(row))}
+    def all(self) -> list[Memory]:
+        return self._with_key(keys.MEMORY)
+
+    def rivals(self, memory: Memory, reach: int = MOST_RIVALS) -> list[Memory]:
+        by_id = {}
+        for topic in keys.topics(memory):
+            for other in self._near(topic, memory, reach):
+                by_id[other.id] = other
+        by_id.pop(memory.id, None)
+        rivals = [other for other in by_id.values() if other.holds and self.is_writable(other)]
+        return sorted(rivals, key=lambda other: (other.date, other.id))
+
+    def repeats_of(self, memory: Memory) -> list[Memory]:
+        return self._with_key(keys.statement(memory))
+
+    def pointing_to(self, id: str) -> list[Memory]:
+        return self._with_key(keys.points_to(id))
+
+    def citing(self, path: str) -> list[Memory]:
+        return self._with_key(keys.cites(path))
+
+    def from_turn(self, digest: str) -> list[Memory]:
+        return self._with_key(keys.turn(digest))
+
+    def in_scope(self, scope: str) -> list[Memory]:
+        return self._with_key(keys.under(scope))
+
+    def short_for(self, audience: Audience) -> list[Memory]:
+        return self._with_key(keys.short_for(audience))
+
+    def superseded(self) -> list[Memory]:
+        return self._with_key(keys.SUPERSEDED)
+
+    def disputed(self) -> list[Memory]:
+        return self._with_key(keys.DISPUTED)
+
+    def nearest_in_meaning(self, texts: list[str]) -> list[int]:
+        model = self._store.snapshot.model
+        if not model:
+            return []
+        vectors = unit(model.embed(texts)[0])
+        cosines = vectors @ vectors.T
+        np.fill_diagonal(cosines, -1)
+        nearest: list[int] = cosines.argmax(axis=1).tolist()
+        return nearest
+
+    # The vault as it was indexed
+
+    def due(self, last: LastDream) -> Due:
+        from vaultmem.memory.protocols import Due
+
+        snapshot = self._store.snapshot
+        rows = snapshot.notes_with(keys.MEMORY)
+        _, is_seen = locate(snapshot["note.stamp"][rows], np.array(last.seen, np.int64))
+        times = snapshot["note.due"][rows]
+        has_fallen_due = (times > last.time) & (times <= self._store.now.timestamp())
+        return Due(
+            memories=self.at_rows(rows[has_fallen_due | ~is_seen].tolist()),
+            unseen_ids={memory.id for memory in self.at_rows(rows[~is_seen].tolist())},
+            has_any_changed_or_gone=int(is_seen.sum()) != len(last.seen),
+        )
+
+    def copies(self) -> list[Memory]:
+        snapshot = self._store.snapshot
+        found = []
+        for row in self._rows_with(keys.COPY):
+            record = snapshot.record(row)
+            properties, text, line = record["copy"]
+            dated = datetime.fromisoformat(record["date"])
+            found.append(
+                self._store.describer.memory_from(snapshot.path(row), properties, text, line, dated, self._store.now)
+            )
         return found
 
-    def _suspects(self) -> list[int]:
-        """Those with an unusual name, and those that may lie in two of our folders at once."""
-        catalogue = self._catalogue
-        suspects = catalogue.mask(MAY_BE_COPY)
-        moved = catalogue.mask(f"folder={ARCHIVE}", f"folder={SHORT_FOLDER}")
-        if moved.any():
-            memories, starts = catalogue.mask("memory"), catalogue["note.starts"]
-            times = set(starts[memories & ~moved].tolist())
-            for row in (memories & moved).nonzero()[0].tolist():
-                suspects[row] |= starts[row] in times
-        return [int(row) for row in suspects.nonzero()[0]]
+    def dated_between(self, first: float, last: float) -> Iterator[Memory]:
+        rows = self._store.snapshot.notes_with(keys.MEMORY)
+        dates = self._store.snapshot["note.starts"][rows]
+        between = rows[(dates > first) & (dates < last)].tolist()
+        return filter(None, map(self._at_row, between))
 
-    def _claim_to_id(self, row: int) -> tuple[bool, int, bool, int, str]:
-        """The least is the original: the file that the id was made for, else the one with the shortest name."""
-        path, id = self._catalogue.path(row), self._catalogue.record(row)["id"]
-        is_made_for_it = id == id_of_path(path) or (is_named_by_us(path, id) and path.startswith(f"{FOLDER}/"))
-        memory = self._memory(row)
-        is_open = bool(memory and memory.holds and not memory.private)
-        return not is_made_for_it, len(file_title(path)), is_open, len(path), path
+    def count_past_days(self) -> int:
+        snapshot = self._store.snapshot
+        dates = snapshot["note.starts"][snapshot.notes_with(keys.MEMORY)]
+        past = dates[dates <= self._store.now.timestamp()]
+        return len(distinct(past // _DAY_SECONDS))
 
-    def _repeats_another(self, row: int) -> bool:
-        """Whether "Plan 2" is what is left of a forgotten "Plan", or was copied before "Plan" had an id."""
-        originals = possible_originals(self._catalogue.path(row))
-        memory = self._memory(row) if originals else None
-        if not memory or memory.properties.get("id") == id_of_path(memory.path):
-            return False
-        if ledger.forgot(memory.text, memory.scope) in self._store.ledger:
-            return True
-        if as_text(memory.properties.get("id")):
-            return memory.is_ours and bool(self._store.ledger) and memory.id in self._forgotten_ids
-        rows = self._catalogue.notes_with_any(f"path={path}" for path in originals).tolist()
-        return any(other.text == memory.text for other in map(self._memory, rows) if other)
+    def has_disputes(self) -> bool:
+        return bool(self._rows_with(keys.DISPUTED))
 
-    @cached_property
-    def _forgotten_ids(self) -> set[str]:
-        """The ledger knows a forgotten memory by its words alone, and a conflict copy has other words."""
-        if not self._store.git.is_own:
-            return set()
-        environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-        commits = log(DirectGit(self._store.root, environment), "--grep=^forget ")
-        steps = [step for commit in commits for step in steps_in(commit.message) or []]
-        return {id for step in steps if step.action == "forget" for id in step.ids}
+    def is_whole(self) -> bool:
+        return self._store.index.is_whole
 
-    def _memory(self, row: int) -> Memory | None:
-        return self._store.read_row(self._catalogue, row, self._store.now)
+    # For a plan
+
+    def read(self, note: Note, dated: datetime) -> Memory | None:
+        memory = self._store.describer.memory_in(note, dated, self._store.now)
+        if not memory:
+            return None
+        memory.checksum = crc32(note.data)
+        if memory.sources and not is_named_by_us(note.path, memory.id):
+            from vaultmem.store.citations import audience_by_sources
+
+            memory.private, memory.scope = audience_by_sources(self._store, self._store.snapshot, memory)
+        return memory
+
+    def put(self, path: str, memory: Memory | None) -> None:
+        self._written.put(path, memory)
+
+    def overwrite(self, path: str) -> None:
+        if self.is_behind:
+            return
+        is_copy = not set(self._rows_with(keys.path(path))).isdisjoint(self._rows_with(keys.COPY))
+        self.is_behind = path.startswith(f"{FOLDER}/") or is_copy or self.at_path(path) is not None
+
+    def version_of(self, memory: Memory) -> Memory | None:
+        if memory.path not in self._written.by_path:
+            return memory
+        written = self._what_became_of(memory)
+        if written and written.id == memory.id:
+            return written
+        return None
+
+    def is_writable(self, memory: Memory) -> bool:
+        if self._unwritable is None:
+            self._unwritable = set(map(self._store.snapshot.path, self._rows_with(keys.UNWRITABLE)))
+        return memory.path not in self._unwritable
+
+    # For those who pick rows by a mask
+
+    def at_rows(self, rows: Iterable[int]) -> list[Memory]:
+        """The memories among some rows of the store's snapshot, but for those that were written since."""
+        memories = filter(None, map(self._at_row, rows))
+        return [memory for memory in memories if memory.path not in self._written.by_path]
+
+    def _at_row(self, row: int) -> Memory | None:
+        if row in self._by_row:
+            return self._by_row[row]
+        memory = self._store.read_row(self._store.snapshot, row, self._store.now)
+        if memory:
+            self._by_row[row] = memory
+        return memory
+
+    def _rows_with(self, key: str) -> list[int]:
+        if key not in self._rows_by_key:
+            self._rows_by_key[key] = self._store.snapshot.notes_with(key).tolist()
+        return self._rows_by_key[key]
+
+    def _with_key(self, key: str) -> list[Memory]:
+        return self.at_rows(self._rows_with(key)) + self._written.newest(key)
+
+    def _what_became_of(self, memory: Memory) -> Memory | None:
+        """The memory as it was last written, wherever it has moved, or the one into which it was merged."""
+        if memory.path not in self._written.by_path:
+            return memory
+        return self._written.by_path[memory.path] or self.by_id(memory.id)
+
+    def _near(self, key: str, memory: Memory, reach: int) -> list[Memory]:
+        """Those with a key that have not ended: all if they are few, else `reach` on each side of a memory."""
+        timeline = self._timeline(key)
+        if max(len(timeline), self._written.count(key)) <= MOST_RIVALS:
+            reach = MOST_RIVALS
+        middle = bisect_left(timeline, (memory.date.timestamp(), memory.checksum))
+        rows = [row for _, _, row in timeline[max(middle - reach, 0) : middle + reach + 1]]
+        indexed = filter(None, map(self._at_row, rows))
+        return [*filter(None, map(self._what_became_of, indexed)), *self._written.newest(key, reach)]
+
+    def _timeline(self, key: str) -> list[tuple[float, int, int]]:
+        """The date, checksum and row of each memory with a key that has not ended, in order."""
+        if key not in self._timelines:
+            snapshot = self._store.snapshot
+            rows = snapshot.notes_with(key)
+            rows = rows[snapshot["note.ends"][rows] > self._store.now.timestamp()]
+            dates = snapshot["note.starts"][rows].tolist()
+            checksums = snapshot["note.checksum"][rows].tolist()
+            self._timelines[key] = sorted(zip(dates, checksums, rows.tolist(), strict=True))
+        return self._timelines[key]

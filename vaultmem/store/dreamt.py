@@ -1,62 +1,80 @@
-"""What this machine knows of its last dream. It is a cache: without it, a dream looks at every memory."""
+"""What this machine knows of its last dream. It is a cache: without it, a dream looks at every memory.
+
+The file has two lines of JSON. The first is short and tells of the dream; the second lists the memories that it saw.
+"""
 
 import json
 import math
-from contextlib import suppress
+from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from vaultmem.arrays import Array
-from vaultmem.memory.clock import LEAP
+from vaultmem.memory.clock import DAY, LEAP
+from vaultmem.memory.protocols import LastDream
 from vaultmem.notes.paths import own_folder, replace_file
+from vaultmem.store import keys
 from vaultmem.store.store import Store
 
 STATE = ".vaultmem/cache/dreamt"
-_VERSION = 1  # raise it whenever a dream would do more with a memory that it has already seen
-
-
-class LastDream(NamedTuple):
-    time: float  # a POSIX timestamp
-    seen: Array  # the stamps of the memories that need no second look until they change or fall due
-    is_leap_ago: bool  # whether the clock has jumped so far today that it may be wrong
-    healed: frozenset[str] = frozenset()  # the ids of the memories that this machine has healed today
+_VERSION = 2  # raise it whenever a dream would do more with a memory that it has already seen, or the file changes
+_DAMAGED = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
 def last_dream(store: Store) -> LastDream:
-    """A dream that lies ahead ran under another clock, so nothing that it saw counts as seen."""
-    nothing = np.zeros(0, np.int64)
-    with suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):
-        state = json.loads(store.writer.read(STATE) or b"")
-        time = datetime.fromisoformat(state["time"])
-        is_leap_ago = store.now - time > LEAP or (time.date() == store.now.date() and state.get("leap") is True)
-        if time > store.now or state["rules"] != _rules(store):
-            return LastDream(-math.inf, nothing, is_leap_ago)
-        healed = frozenset(state["healed"] if time.date() == store.now.date() else ())
-        return LastDream(time.timestamp(), np.array(state["seen"], np.int64).ravel(), is_leap_ago, healed)
-    return LastDream(-math.inf, nothing, False)
+    try:
+        return _last_dream(store)
+    except _DAMAGED:
+        return LastDream(-math.inf, [], is_leap_ago=False)
 
 
-def note_dream(store: Store, time: datetime, seen: list[int], healed: set[str], *, is_after_leap: bool) -> None:
-    state: dict[str, object] = {
-        "time": time.isoformat(),
-        "leap": is_after_leap,
-        "healed": sorted(healed),
-        "rules": _rules(store),
-    }
-    state["seen"] = seen
-    replace_file(own_folder(store.root, "cache") / "dreamt", json.dumps(state).encode())
+def note_dream(store: Store, time: datetime, seen: list[int], healed: Collection[str], *, is_after_leap: bool) -> None:
+    state = {"time": time.isoformat(), "leap": is_after_leap, "healed": sorted(healed), "rules": _rules(store)}
+    lines = f"{json.dumps(state)}\n{json.dumps(seen)}\n"
+    replace_file(own_folder(store.root, "cache") / "dreamt", lines.encode())
 
 
 def dreamt_today(store: Store) -> bool:
     """False too if the clock has gone back since."""
     now = store.clock()
-    with suppress(ValueError, TypeError, IndexError):
-        # The state begins with its time, which spares every write from parsing the rest.
-        time = datetime.fromisoformat((store.writer.read(STATE) or b"")[:80].split(b'"')[3].decode())
+    try:
+        state, _ = _read(store)
+        time = datetime.fromisoformat(state["time"])
         return time.date() == now.date() and time <= now
-    return False
+    except _DAMAGED:
+        return False
+
+
+def is_dream_due(store: Store) -> bool:
+    """False only if today's dream has seen every memory, and none has fallen due lately."""
+    if not dreamt_today(store):
+        return True
+    snapshot = store.snapshot
+    rows = snapshot.notes_with(keys.MEMORY)
+    has_changed = snapshot["note.changed"][rows] >= (store.root / STATE).stat().st_mtime_ns
+    due = snapshot["note.due"][rows]
+    has_fallen_due = (due > (store.now - DAY).timestamp()) & (due <= store.now.timestamp())
+    return bool(has_changed.any() or has_fallen_due.any())
+
+
+def _last_dream(store: Store) -> LastDream:
+    state, second_line = _read(store)
+    time = datetime.fromisoformat(state["time"])
+    is_today = time.date() == store.now.date()
+    is_leap_ago = store.now - time > LEAP or (is_today and state.get("leap") is True)
+    # A dream that lies ahead ran under another clock, so nothing that it saw counts as seen.
+    if time > store.now or state["rules"] != _rules(store):
+        return LastDream(-math.inf, [], is_leap_ago)
+    seen = np.array(json.loads(second_line), np.int64).ravel().tolist()
+    healed = frozenset(state["healed"] if is_today else ())
+    return LastDream(time.timestamp(), seen, is_leap_ago, healed)
+
+
+def _read(store: Store) -> tuple[dict[str, Any], bytes]:
+    """The first line, and the second unparsed, since every write asks for the first."""
+    first, _, second = (store.writer.read(STATE) or b"").partition(b"\n")
+    return json.loads(first), second
 
 
 def _rules(store: Store) -> str:

@@ -32,7 +32,8 @@ def are_lost(root: Path) -> bool:
             return False  # loading them stops with the cause
     if os.path.exists(root / ".vaultmem/.gitattributes") or os.path.exists(root / _WITNESS):
         return True
-    return f"/{SHORT_FOLDER}/".encode() in _start_of(root / ".gitignore").split() or _has_memories_from_elsewhere(root)
+    is_short_folder_ignored = f"/{SHORT_FOLDER}/".encode() in _start_of(root / ".gitignore").split()
+    return is_short_folder_ignored or _has_memories_from_elsewhere(root)
 
 
 def witness(root: Path) -> None:
@@ -51,12 +52,20 @@ def _has_memories_from_elsewhere(root: Path) -> bool:
     for folder in (FOLDER, ARCHIVE, SHORT_FOLDER):
         with suppress(OSError), os.scandir(root / folder) as entries:
             for entry in entries:
-                named = re.fullmatch(rf"(?:.*-)?({OUR_ID})\.md", entry.name)
-                if not named or (first_write and entry.stat().st_mtime_ns >= first_write):
-                    continue
-                if re.search(rf"""(?m)^id: ["']?{named[1]}\b""".encode(), _start_of(Path(entry.path))):
+                if _is_our_memory(entry, older_than=first_write):
                     return True
     return False
+
+
+def _is_our_memory(file: os.DirEntry[str], older_than: int | None) -> bool:
+    """Whether its name ends in an id of ours that its properties have too."""
+    named = re.fullmatch(rf"(?:.*-)?(?P<id>{OUR_ID})\.md", file.name)
+    if not named:
+        return False
+    if older_than and file.stat().st_mtime_ns >= older_than:
+        return False
+    id_line = rf"""(?m)^id: ["']?{named["id"]}\b"""
+    return bool(re.search(id_line.encode(), _start_of(Path(file.path))))
 
 
 def _start_of(file: Path) -> bytes:

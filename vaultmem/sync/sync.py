@@ -14,12 +14,12 @@ from vaultmem.git.line_files import add_lines
 from vaultmem.git.remote import Remote, add_origin, has_fetched, make_repository, reachable_url
 from vaultmem.memory import clashes
 from vaultmem.memory.access import OWNER
-from vaultmem.memory.dream import dream
 from vaultmem.memory.model import FOLDER
 from vaultmem.memory.report import Change, Report
 from vaultmem.notes.files import Overtaken
 from vaultmem.notes.note import Note
 from vaultmem.setup.setup import IGNORED
+from vaultmem.store.dreaming import dream
 from vaultmem.store.history_lock import alone, working_on_history
 from vaultmem.store.store import Store
 from vaultmem.sync import large_files

@@ -1,0 +1,64 @@
+"""The steps of a dream in their order, taken again and again until nothing changes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from vaultmem.errors import VaultError
+from vaultmem.memory import clock, disputes
+from vaultmem.memory.dream import ageing, comparing
+from vaultmem.memory.dream.healing import Healing
+from vaultmem.memory.dream.state import Dream
+from vaultmem.memory.model import Memory
+from vaultmem.memory.plan import Plan
+from vaultmem.memory.protocols import LastDream
+from vaultmem.notes.files import Overtaken
+
+_MOST_PASSES = 10
+_AFTER_HEALING = (
+    ageing.adopt,
+    ageing.promote,
+    ageing.make_doubters_last,
+    ageing.clear_dispute,
+    ageing.expire,
+    ageing.revise_plan,
+    comparing.reconcile,  # before merging, which would date a fact that came back by its first saying
+    comparing.merge_repeats,
+)
+
+
+def run(plan: Plan, last: LastDream, *, is_unasked: bool) -> set[str]:
+    """Plan a dream. Gives the paths of the memories that it has left for the next one."""
+    dream = Dream(plan, last, is_unasked=is_unasked)
+    come_true = clock.moves_come_true(plan.store) if plan.viewer.is_owner else {}
+    memories = _to_examine(dream, list(come_true))
+    healing = Healing(dream, memories, come_true)
+    steps: list[Callable[[Memory], None]] = [healing.move_back, healing.redate, healing.unarchive, healing.unrevise]
+    steps += [partial(step, dream) for step in _AFTER_HEALING]
+    for _ in range(_MOST_PASSES):
+        memories.sort(key=lambda memory: (memory.date, memory.id, memory.path))
+        for step in steps:
+            _take(plan, step, memories)
+        memories = plan.take_edited()  # one step can open the way for another
+    if plan.viewer.is_owner:
+        healing.tidy_ledger()
+    return dream.spared
+
+
+def _to_examine(dream: Dream, redated_ids: list[str]) -> list[Memory]:
+    memories = list(dream.due.memories)
+    if dream.due.has_any_changed_or_gone:  # what disputed a memory may be among those
+        memories += [each for each in dream.catalogue.disputed() if not disputes.doubters_of(dream.store, each)]
+    memories += filter(None, map(dream.catalogue.by_id, redated_ids))
+    by_path = {memory.path: memory for memory in memories}
+    return list(by_path.values())
+
+
+def _take(plan: Plan, step: Callable[[Memory], None], memories: list[Memory]) -> None:
+    for memory in plan.each(memories):
+        try:
+            step(memory)
+        except Overtaken:
+            raise
+        except VaultError as error:  # one note that cannot be edited does not stop the rest
+            if str(error) not in plan.report.notices:
+                plan.report.notices.append(str(error))

@@ -1,0 +1,59 @@
+"""What the steps of one dream share: which memories it may touch, and which it leaves for another time."""
+
+from datetime import date
+from functools import cached_property
+
+from vaultmem.memory.model import Memory
+from vaultmem.memory.plan import Plan
+from vaultmem.memory.protocols import LastDream
+
+
+class Dream:
+    """One that `is_unasked` leaves files with uncommitted edits alone, and trusts the clock less."""
+
+    def __init__(self, plan: Plan, last: LastDream, *, is_unasked: bool) -> None:
+        self.plan = plan
+        self.store = plan.store
+        self.catalogue = plan.catalogue
+        self.due = plan.catalogue.due(last)
+        self.spared: set[str] = set()  # the paths of the memories that the next dream must look at again
+        self._last = last
+        self._is_unasked = is_unasked
+
+    def may(self, action: str, *memories: Memory) -> bool:
+        """Whether a step may be taken. It is asked just before, so that a dream with nothing to do never runs git."""
+        if self.plan.was_undone(action, *memories) or not all(map(self._is_free, memories)):
+            return False
+        paths = {memory.path for memory in memories}
+        # Two devices whose clocks disagree would otherwise heal each other's work at every sync, without end.
+        is_healed_already = action == "heal" and self._is_unasked and memories[0].id in self._last.healed
+        if is_healed_already or paths & self._being_edited:
+            self.spared |= paths
+            return False
+        return True
+
+    def waits_for_the_clock(self, memory: Memory, *, is_final: bool = False) -> bool:
+        """On the day of a leap, what time alone brings about is done only if asked for, and if it can be taken back."""
+        if self._last.is_leap_ago and (self._is_unasked or is_final):
+            self.spared.add(memory.path)
+            return True
+        return False
+
+    def today_for(self, memory: Memory) -> date:
+        """The day ends where a plan was made, whichever zone dreams."""
+        return self.plan.now.astimezone(memory.said.tzinfo).date()
+
+    @cached_property
+    def has_disputes(self) -> bool:
+        return self.catalogue.has_disputes()
+
+    @cached_property
+    def _being_edited(self) -> set[str]:
+        if self._is_unasked:
+            return self.store.files.edited_by_user()
+        return set()
+
+    def _is_free(self, memory: Memory) -> bool:
+        """Whether a memory may be changed, and is not a copy of another."""
+        original = self.catalogue.by_id(memory.id)
+        return original is not None and original.path == memory.path and self.plan.may_change(memory)
