@@ -223,7 +223,7 @@ def test_the_settings_page_has_every_setting_and_variable():
         ("Passages behind a card", "recall.entities.MOST_PASSAGES"),
         ("Passages from `read`", "recall.hits.MOST_READ"),
         ("A memory checked for conflicts", "text.contradictions.MAX_LENGTH"),
-        ("Memories compared on one topic", "memory.conflicts.MOST_RIVALS"),
+        ("Memories compared on one topic", "store.catalogue.MOST_RIVALS"),
         ("An export", "notes.exports.MAX_EXPORT_BYTES"),
         ("An export", "notes.exports.MAX_RECORD_BYTES"),
         ("Facts proposed by an import", "chats.importing.MOST_PROPOSALS"),
