@@ -5,10 +5,9 @@ from typing import NamedTuple
 from vaultmem.errors import VaultError
 from vaultmem.memory import copies
 from vaultmem.memory.access import Viewer
-from vaultmem.memory.evidence import find_note
 from vaultmem.memory.model import Memory
 from vaultmem.memory.reach import audience_at
-from vaultmem.notes.links import file_title, name_of
+from vaultmem.notes.links import file_title
 from vaultmem.notes.note import Note
 from vaultmem.notes.paths import inside
 from vaultmem.notes.sources import link_to, note_link
@@ -32,9 +31,9 @@ def require_citable(store: Store, viewer: Viewer, source: str) -> None:
     if not link:
         return
     with store.lock:
-        visible = viewer.visible(store.refresh())
-        row = find_note(store, link)
-        if row is None or not visible[row]:
+        store.refresh()
+        note = store.sources.find(link)
+        if not note or not note.is_seen_by(viewer):
             raise VaultError(f"There is no note {link.target!r:.200} to cite. Give the path of a hit, or words.")
 
 
@@ -42,11 +41,11 @@ def cite_draft(store: Store, viewer: Viewer, path: str, draft: str) -> Citation:
     """The citation of a note that is open in an editor. `draft` is its text there, which may not be saved yet."""
     inside(store.root, path)
     with store.lock:
-        snapshot = store.refresh()
+        store.refresh()
         saved = audience_at(store, path, viewer)
         drafted = store.describer.audience(Note(path, draft.encode(errors="replace")))
         audience = saved.within(drafted)
-        has_namesake = len(snapshot.notes_with(f"name={name_of(file_title(path))}")) > 1
+        has_namesake = len(store.sources.paths_named(file_title(path), viewer)) > 1
     # A link to a note at the top has no folder, so it could mean the namesake too.
     source = path if has_namesake and "/" not in path else link_to(path)
     scope = audience.scope if audience.scope != saved.scope else None
@@ -61,4 +60,4 @@ def memory_at(store: Store, path: str) -> Memory | None:
             raise VaultError(
                 "This is a copy with the same id or words as another memory. Settle it in Review memories."
             )
-        return next(iter(store.find(f"path={path}")), None)
+        return store.catalogue.at_path(path)
