@@ -1,7 +1,7 @@
-"""The shapes in which ChatGPT, Claude and Claude Code save a conversation, each turned into a `Chat`."""
+"""The shapes in which ChatGPT and Claude save a conversation, each turned into a `Chat`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -48,7 +48,7 @@ def chatgpt_chat(record: Record, skipped: Skipped) -> Chat:
     messages = [(key, nodes[key].get("message")) for key in _branch(parents, leaf)]
     turns = _turns(messages, _chatgpt_turn, skipped)
     chat_id = record.get("conversation_id") or record.get("id")
-    return _chat("chatgpt", chat_id, record.get("title"), record.get("create_time"), turns)
+    return new_chat("chatgpt", chat_id, record.get("title"), record.get("create_time"), turns)
 
 
 def claude_chat(record: Record, skipped: Skipped) -> Chat:
@@ -70,38 +70,7 @@ def claude_chat(record: Record, skipped: Skipped) -> Chat:
     if not names_parents or leaf not in parents:
         leaf = previous
     turns = _turns([(key, messages[key]) for key in _branch(parents, leaf)], _claude_turn, skipped)
-    return _chat("claude", record.get("uuid"), record.get("name"), record.get("created_at"), turns)
-
-
-def claude_code_chats(lines: Iterable[Record], skipped: Skipped) -> Iterator[Chat]:
-    """A chat for each session of a transcript. A reply that spans several lines is one turn."""
-    sessions: dict[str, dict[str, Turn]] = {}
-    titles: dict[str, object] = {}  # by session, or by the line that a summary ends at
-    session_of: dict[str, str] = {}
-    for line in lines:
-        if title := line.get("customTitle") or line.get("aiTitle") or line.get("summary"):
-            titles[str(line.get("leafUuid") or line.get("sessionId"))] = title
-        if line.get("type") not in ("user", "assistant"):
-            continue
-        try:
-            turn = _claude_code_turn(line)
-        except MALFORMED:
-            skipped("a malformed message")
-            continue
-        session = str(line.get("sessionId") or "")
-        if turn is None or turn.id in session_of:
-            session_of.setdefault(str(line.get("uuid")), session)
-            continue
-        session_of[turn.id] = session
-        turns = sessions.setdefault(session, {})
-        reply = str(line["message"].get("id") or turn.id)
-        if reply in turns:
-            turn = turns[reply]._replace(text=f"{turns[reply].text}\n\n{turn.text}")
-        turns[reply] = turn
-    summaries = {session_of[key]: title for key, title in titles.items() if key in session_of}
-    titles = summaries | titles
-    for session, turns in sessions.items():
-        yield _chat("claude-code", session, titles.get(session), None, list(turns.values()))
+    return new_chat("claude", record.get("uuid"), record.get("name"), record.get("created_at"), turns)
 
 
 def message_turn(message: Mapping[str, object], time: datetime | None) -> Turn | None:
@@ -109,7 +78,7 @@ def message_turn(message: Mapping[str, object], time: datetime | None) -> Turn |
     role = str(message["role"]).strip().lower()
     if role not in _ROLES:
         return None
-    turn = _turn("", role, content_text(message.get("content")), None)
+    turn = new_turn("", role, content_text(message.get("content")), None)
     if not turn:
         return None
     # Ids outlive an erasure. One byte of a digest tells like messages apart, and is too little to confirm a guess.
@@ -132,7 +101,7 @@ def _chatgpt_turn(key: str, message: Record) -> Turn | None:
     text = "\n\n".join(filter(None, parts))
     text = re.sub(_ENTITY, r"\1", text)
     text = re.sub(_CITATION, "", text)
-    return _turn(key, message["author"]["role"], text, message.get("create_time"))
+    return new_turn(key, message["author"]["role"], text, message.get("create_time"))
 
 
 def _claude_turn(key: str, message: Record) -> Turn | None:
@@ -144,18 +113,11 @@ def _claude_turn(key: str, message: Record) -> Turn | None:
     if message["sender"] == "assistant":
         text = re.sub(_UNSHOWN, "", text)
         text = re.sub(_ARTIFACT, r"[Artifact: \1]", text)
-    return _turn(key, message["sender"], text, message.get("created_at"))
+    return new_turn(key, message["sender"], text, message.get("created_at"))
 
 
 def _has_thinking(blocks: Iterable[object]) -> bool:
     return any(isinstance(block, dict) and block.get("type") == "thinking" for block in blocks)
-
-
-def _claude_code_turn(line: Record) -> Turn | None:
-    if any(line.get(flag) for flag in ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")):
-        return None
-    text = content_text(line["message"]["content"])
-    return _turn(str(line.get("uuid") or line["timestamp"]), line["type"], text, line.get("timestamp"))
 
 
 def _branch(parents: dict[str, str | None], leaf: str | None) -> list[str]:
@@ -184,7 +146,8 @@ def _turns(
     return turns
 
 
-def _turn(key: str, sender: str, text: str, time: object) -> Turn | None:
+def new_turn(key: str, sender: str, text: str, time: object) -> Turn | None:
+    """A turn with clean text, or None if neither the user nor the assistant said anything in it."""
     role = _ROLES[sender]
     text = without_injected(text) if role == "user" else text.strip()
     text = re.sub(r"\r\n?", "\n", text)
@@ -195,7 +158,7 @@ def _turn(key: str, sender: str, text: str, time: object) -> Turn | None:
     return Turn(printable(key), role, text, _time(time))
 
 
-def _chat(origin: str, chat_id: object, title: object, time: object, turns: list[Turn]) -> Chat:
+def new_chat(origin: str, chat_id: object, title: object, time: object, turns: list[Turn]) -> Chat:
     name = " ".join(printable(title).split()) if isinstance(title, str) else ""
     started = _time(time) or next((turn.time for turn in turns if turn.time), None)
     if not chat_id:

@@ -13,7 +13,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from vaultmem.errors import VaultError, printable
-from vaultmem.notes.chats import MALFORMED, Chat, Record, Skipped, Turn, chatgpt_chat, claude_chat, claude_code_chats
+from vaultmem.notes.chats import MALFORMED, Chat, Record, Skipped, Turn, chatgpt_chat, claude_chat
+from vaultmem.notes.claude_code import claude_code_chats
 
 __all__ = ["MAX_EXPORT_BYTES", "Chat", "Turn", "export_size", "read_chats"]
 
@@ -46,17 +47,24 @@ def read_chats(path: Path, skipped: Skipped, progress: Callable[[int], object] |
     `skipped` gets a short reason for each record left out; `progress` the number of bytes read since its last call.
     """
     found = False
+    reasons: set[str] = set()
+
+    def skip(reason: str) -> None:
+        reasons.add(reason)
+        skipped(reason)
+
     with _opened(path) as files:
         for file in files:
             read = _read_transcript if file.name.lower().endswith(".jsonl") else _read_conversations
             with _explained(file.name):
                 stream = file.open()
             with stream:
-                for chat in read(file, _Meter(file.name, stream, progress), skipped):
+                for chat in read(file, _Meter(file.name, stream, progress), skip):
                     found = True
                     yield chat
     if not found:
-        raise VaultError(f"{printable(str(path))} holds no chat to import. {_WHAT_TO_GIVE} {_IF_MANIFEST}")
+        left_out = f" (skipped: {'; '.join(sorted(reasons))})" if reasons else ""
+        raise VaultError(f"{printable(str(path))} holds no chat to import{left_out}. {_WHAT_TO_GIVE} {_IF_MANIFEST}")
 
 
 @contextmanager
