@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from vaultmem.chats import transcripts
+from vaultmem.chats.speakers import speaker_name, with_speakers_quoted
 from vaultmem.errors import VaultError, warn
 from vaultmem.memory import ledger, reasons
 from vaultmem.memory.access import Viewer
@@ -246,13 +247,13 @@ def _keep_transcript(plan: Plan, chat: Chat, found: list[Heard]) -> str | None:
 def _turns(messages: Iterable[Mapping[str, object]]) -> list[Turn]:
     if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
         raise VaultError(f"The messages are not a list. {_SHAPE}")
-    turns = []
+    named = []
     for number, message in enumerate(messages, 1):
         if not isinstance(message, Mapping) or not isinstance(message.get("role"), str):
             raise VaultError(f"Message {number} has no role. {_SHAPE}")
         if turn := message_turn(message, _time(message.get("time"), f"The time of message {number}")):
-            turns.append(turn)
-    return turns
+            named.append((speaker_name(message.get("name")), turn))
+    return with_speakers_quoted(named)
 
 
 def _time(given: object, name: str) -> datetime | None:

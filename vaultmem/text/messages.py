@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from vaultmem.text.asides import PRIVATE, without_asides
 from vaultmem.text.prose import FENCED, SENTENCE_GAP
+from vaultmem.text.recalled_lists import without_recalled_lists
 
 # Blocks that agents, and our own recall, put into a message of the user's. An unclosed one runs to the end.
 _INJECTED = (
@@ -61,8 +62,11 @@ def typed_text(content: object) -> str:
 
 
 def own_paragraphs(text: str) -> list[list[str]]:
-    """The sentences of each paragraph of `typed_text` that is not code, a quotation or a paste."""
+    """The sentences of each paragraph of `typed_text` that is not code, a quotation, a paste or a recalled list."""
+    if all(line.startswith(">") for line in text.split("\n")):  # a cut below could take a line's mark away
+        return []
     text = re.sub(_FENCED, "\n\n", text)
+    text = without_recalled_lists(text)
     # An ellipsis stands for each cut, so that half a sentence is not taken for a whole one.
     text = re.sub(rf"(?:{_PASTE_FOLLOWS})(?s:.*)", "…", text, flags=re.IGNORECASE | re.MULTILINE)
     text = re.sub(_QUOTATION, "…", text)
