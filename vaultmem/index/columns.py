@@ -15,7 +15,7 @@ from vaultmem.notes.passages import Passage
 from vaultmem.text.words import digest, stem, units
 
 # Raise this whenever the same note would give other columns.
-FORMAT = 8
+FORMAT = 9
 
 # The type of each column. A row of `str` is a text, and a row of `list` is a run of terms.
 NOTE_COLUMNS: dict[str, Any] = {

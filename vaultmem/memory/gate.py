@@ -6,10 +6,11 @@ Passages, titles and names need no step here: the index holds each note a second
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from vaultmem.memory.access import Viewer, is_withheld
 from vaultmem.memory.model import Memory
+from vaultmem.memory.properties import FREE_TEXT
 from vaultmem.notes.files import FileWrite
 from vaultmem.notes.properties import Value
 from vaultmem.notes.withheld import open_note, open_path, open_text
@@ -37,19 +38,19 @@ def texts(viewer: Viewer, values: list[str]) -> list[str]:
 def memory(viewer: Viewer, found: Memory) -> Memory:
     if viewer.is_owner:
         return found
-    source = texts(viewer, found.source) if isinstance(found.source, list) else _optional_text(found.source)
+    free_text: dict[str, Any] = {}
+    for name in FREE_TEXT:
+        value = getattr(found, name)
+        free_text[name] = texts(viewer, value) if isinstance(value, list) else _optional_text(value)
     return replace(
         found,
         path=open_path(found.path, found.id, found.text),
         text=text(found.text),
         reason=_optional_text(found.reason),
-        about=texts(viewer, found.about),
-        tags=texts(viewer, found.tags),
-        source=source,
-        why=_optional_text(found.why),
         original=_optional_text(found.original),
         conflicts=memories(viewer, found.conflicts),
         properties=_open_properties(found.properties),
+        **free_text,
     )
 
 

@@ -1,14 +1,24 @@
 """Two memories that say the same become one."""
 
+from collections.abc import Iterable
+from datetime import datetime
+
 from vaultmem.memory import disputes, repeats
 from vaultmem.memory.model import Memory, as_typed, longer
 from vaultmem.memory.plan import Plan
+from vaultmem.memory.properties import JOINED, PROPERTIES, SETTABLE
 from vaultmem.notes.properties import NewValue, as_list
+
+LISTS = tuple(each.name for each in PROPERTIES if each.is_list or each.name in JOINED)
+# These decide how long a memory lasts and whom it reaches, so merging and repeating have a rule for each.
+_WITH_OWN_RULE = {"kind", "layer", "why", "scope", "private", "valid_from", "valid_until", "expires", "pinned"}
+_PLAIN = tuple(name for name in SETTABLE if name not in LISTS and name not in _WITH_OWN_RULE)
 
 
 def merge(plan: Plan, kept: Memory, other: Memory, reason: str) -> Memory:
     """Gives the one that stays, with every source and the longer layer. The other's id still leads to it."""
-    changes = joined(kept, other, ("about", "tags", "source", "turn", "merged", "disputed_by"))
+    changes = joined(kept, other, LISTS)
+    changes |= plain_values(other) | plain_values(kept)
     changes["merged"] = sorted({other.id, *_values(kept, "merged"), *_values(other, "merged")})
     if other.vouched > kept.vouched:
         changes["confirmed"] = as_typed(other, other.vouched)
@@ -19,6 +29,7 @@ def merge(plan: Plan, kept: Memory, other: Memory, reason: str) -> Memory:
     text = kept.text
     earlier, later = sorted((kept, other), key=lambda each: (each.vouched, each.created))
     if _is_repeat(earlier, later):
+        changes |= plain_values(later)
         if longer(earlier.layer, later.layer) is later.layer:
             changes |= repeats.corrected_dates(earlier, later)
         if kept.is_ours:
@@ -30,7 +41,7 @@ def merge(plan: Plan, kept: Memory, other: Memory, reason: str) -> Memory:
     return disputes.pass_on(plan, other, kept)
 
 
-def joined(memory: Memory, other: Memory, keys: tuple[str, ...]) -> dict[str, NewValue]:
+def joined(memory: Memory, other: Memory, keys: Iterable[str]) -> dict[str, NewValue]:
     """Those list properties to which `other` adds something, with the values of both."""
     changes: dict[str, NewValue] = {}
     for key in keys:
@@ -39,6 +50,18 @@ def joined(memory: Memory, other: Memory, keys: tuple[str, ...]) -> dict[str, Ne
         if both != own:
             changes[key] = as_source(both) if key == "source" else both
     return changes
+
+
+def plain_values(memory: Memory) -> dict[str, NewValue]:
+    """What it has of the properties that hold one value and have no rule of their own."""
+    values: dict[str, NewValue] = {}
+    for name in _PLAIN:
+        value = getattr(memory, name)
+        if isinstance(value, datetime):
+            values[name] = as_typed(memory, value)
+        elif value is not None and value is not False:
+            values[name] = value
+    return values
 
 
 def as_source(sources: list[str]) -> str | list[str]:

@@ -1,4 +1,4 @@
-"""The one table of a memory's properties, which the library, the command line and the magics all read.
+"""The one table of a memory's properties, from which each is set, searched, screened, merged, synced and erased.
 
 A new property that callers may set needs a row here, a field of `Memory` and an argument of `Vault.remember`.
 `--help` loads this module, so it imports nothing of ours.

@@ -11,7 +11,7 @@ from vaultmem.memory.access import Several, several
 from vaultmem.memory.arguments import clean_properties, clean_text
 from vaultmem.memory.audience import Audience
 from vaultmem.memory.corrections import confirm, end
-from vaultmem.memory.merging import joined
+from vaultmem.memory.merging import LISTS, joined, plain_values
 from vaultmem.memory.model import Kind, Layer, Memory, Status, longer
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.reach import following_source
@@ -150,7 +150,8 @@ def _take_in_repeat(plan: Plan, known: Memory, again: Memory, *, corrects_kind: 
         # An old chat that says it too is no new evidence, but its turn must be hidden if this is forgotten.
         added = joined(known, again, ("turn",))
         return plan.edit(known, **added) if added else known
-    added = joined(known, again, ("about", "tags", "source", "turn"))
+    added = joined(known, again, LISTS)
+    added |= plain_values(again)
     added |= repeats.corrected_dates(known, again)
     if again.pinned:
         added["pinned"] = True

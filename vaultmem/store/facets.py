@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from vaultmem.index.columns import Facets
 from vaultmem.memory import sameness
 from vaultmem.memory.audience import Audience, audience_of
-from vaultmem.memory.model import ARCHIVE, FOLDER, TIMES, Memory, aware, flag, layer_of, read_memory
+from vaultmem.memory.model import ARCHIVE, FOLDER, Memory, aware, flag, layer_of, read_memory
 from vaultmem.memory.names import id_of_path, is_named_as_copy, is_named_by_us
+from vaultmem.memory.properties import ALWAYS_SEARCHED, NEVER_SEARCHED
 from vaultmem.notes.copies import possible_originals
 from vaultmem.notes.files import SHORT_FOLDER
 from vaultmem.notes.links import clean_tags, file_title
@@ -23,21 +24,8 @@ if TYPE_CHECKING:
 COPY_PROBLEM = "it is the copy of a memory, so it is not recalled; settle it in `vaultmem review`"
 _FOREIGN_ID = "its id is more than one word of letters and digits, so it is never changed; shorten or remove the id"
 _VERSION = 10  # raise it whenever the same note would be described otherwise
-_NOT_SEARCHED = {
-    *TIMES,
-    "turns",
-    "export",
-    "id",
-    "layer",
-    "scope",
-    "private",
-    "cssclasses",
-    "date",
-    "modified",
-    "updated",
-    "tags",
-    "title",
-}
+# With those that Obsidian, its plugins and our chat notes keep.
+_NOT_SEARCHED = {*NEVER_SEARCHED, "cssclasses", "date", "export", "modified", "title", "turns", "updated"}
 
 
 class Describer:
@@ -109,11 +97,14 @@ def _of_memory(note: "Note", memory: Memory, common_keys: list[str]) -> Facets:
     has_foreign_id = (memory.properties.get("id") or memory.id) != memory.id
     if note.problem or has_foreign_id:
         own_keys.append(keys.UNWRITABLE)
+    labels = []
+    for name in ALWAYS_SEARCHED:
+        labels += as_list(memory.properties.get(name))
     return Facets(
         # Our file names repeat a memory's first wording, which an update may have corrected since.
         title="" if note.title.endswith(memory.id) else note.title,
         names=[],
-        labels=[*memory.about, memory.why or ""],
+        labels=labels,
         keys=common_keys + own_keys,
         record={"id": memory.id, "memory": [memory.properties, memory.text, memory.line]},
         starts=memory.date.timestamp(),
