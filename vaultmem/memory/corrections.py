@@ -11,10 +11,9 @@ from vaultmem.memory.audience import Audience
 from vaultmem.memory.model import ARCHIVE, Kind, Layer, Memory, Status
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.reach import following_source
+from vaultmem.memory.repeats import days_said
 from vaultmem.memory.turns import TurnId
-from vaultmem.notes.properties import NewValue, as_text
-
-_MOST_DIGITS = 8  # of `days_said`
+from vaultmem.notes.properties import NewValue
 
 
 def update(plan: Plan, memory: Memory, text: str | None, given: Mapping[str, Any]) -> Memory:
@@ -136,10 +135,3 @@ def close(plan: Plan, scope: str | None) -> None:
             plan.did("propose", plan.edit(memory, proposed=True), "it may outlast its task")
         else:
             end(plan, memory, "its task was closed", expires=plan.now)
-
-
-def days_said(memory: Memory) -> int:
-    typed = as_text(memory.properties.get("days_said")) or ""
-    if typed.isdecimal() and len(typed) <= _MOST_DIGITS:
-        return int(typed)
-    return 1

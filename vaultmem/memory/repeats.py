@@ -7,10 +7,11 @@ from vaultmem.memory import reasons
 from vaultmem.memory.model import Kind, Layer, Memory, as_typed
 from vaultmem.memory.sameness import without_link_signs
 from vaultmem.memory.turns import TurnId
-from vaultmem.notes.properties import NewValue
+from vaultmem.notes.properties import NewValue, as_text
 from vaultmem.text.words import plain
 
 _WORD = r"[^\W_]+"
+_MOST_DIGITS = 8  # of `days_said`
 _BEFORE_SENTENCE = r"^|[.!?]\s|\n"
 
 
@@ -23,6 +24,13 @@ def is_same_occasion(first: Memory, second: Memory) -> bool:
     if second.valid_from:
         return _may_tell_of(first, second, second.valid_from)
     return True
+
+
+def days_said(memory: Memory) -> int:
+    typed = as_text(memory.properties.get("days_said")) or ""
+    if typed.isdecimal() and len(typed) <= _MOST_DIGITS:
+        return int(typed)
+    return 1
 
 
 def has_same_words(first: str, second: str) -> bool:

@@ -77,7 +77,7 @@ def _as_finding(kind: str, case: Case) -> Finding:
         kind=kind,
         ids=ids,
         reason=case.reason,
-        choices=list(case.choices or CHOICES[kind]),
+        choices=list(case.choices or KINDS[kind].choices),
         memories=case.memories,
     )
 

@@ -1,9 +1,10 @@
 """The steps that move a memory along its life: from being adopted to being promoted, revised or ended."""
 
 from vaultmem.memory import disputes, evidence, reasons
-from vaultmem.memory.corrections import days_said, end
+from vaultmem.memory.corrections import end
 from vaultmem.memory.dream.state import Dream
 from vaultmem.memory.model import ARCHIVE, Layer, Memory, Status
+from vaultmem.memory.repeats import days_said
 from vaultmem.memory.sameness import first_plan_ends
 from vaultmem.notes.files import SHORT_FOLDER
 from vaultmem.notes.properties import NewValue

@@ -1,9 +1,9 @@
 """The steps that take back what a wrong clock did."""
 
 from vaultmem.memory import clock, ledger
-from vaultmem.memory.corrections import days_said
 from vaultmem.memory.dream.state import Dream
 from vaultmem.memory.model import ARCHIVE, Memory
+from vaultmem.memory.repeats import days_said
 from vaultmem.notes.properties import NewValue
 from vaultmem.text.dates import mentions
 

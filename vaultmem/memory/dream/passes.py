@@ -5,7 +5,6 @@ from functools import partial
 
 from vaultmem.errors import VaultError
 from vaultmem.memory import clock, disputes
-from vaultmem.memory.dream import ageing, comparing
 from vaultmem.memory.dream.healing import Healing
 from vaultmem.memory.dream.state import Dream
 from vaultmem.memory.model import Memory
@@ -14,16 +13,6 @@ from vaultmem.memory.protocols import LastDream
 from vaultmem.notes.files import Overtaken
 
 _MOST_PASSES = 10
-_AFTER_HEALING = (
-    ageing.adopt,
-    ageing.promote,
-    ageing.make_doubters_last,
-    ageing.clear_dispute,
-    ageing.expire,
-    ageing.revise_plan,
-    comparing.reconcile,  # before merging, which would date a fact that came back by its first saying
-    comparing.merge_repeats,
-)
 
 
 def run(plan: Plan, last: LastDream, *, is_unasked: bool) -> set[str]:
@@ -32,16 +21,37 @@ def run(plan: Plan, last: LastDream, *, is_unasked: bool) -> set[str]:
     come_true = clock.moves_come_true(plan.store) if plan.viewer.is_owner else {}
     memories = _to_examine(dream, list(come_true))
     healing = Healing(dream, memories, come_true)
-    steps: list[Callable[[Memory], None]] = [healing.move_back, healing.redate, healing.unarchive, healing.unrevise]
-    steps += [partial(step, dream) for step in _AFTER_HEALING]
     for _ in range(_MOST_PASSES):
+        if not memories:
+            break
         memories.sort(key=lambda memory: (memory.date, memory.id, memory.path))
-        for step in steps:
+        for step in _steps(dream, healing):
             _take(plan, step, memories)
         memories = plan.take_edited()  # one step can open the way for another
     if plan.viewer.is_owner:
         healing.tidy_ledger()
     return dream.spared
+
+
+def _steps(dream: Dream, healing: Healing) -> list[Callable[[Memory], None]]:
+    # Most dreams after a commit have no memory to look at, and these take long to import.
+    from vaultmem.memory.dream import ageing, comparing
+
+    return [
+        healing.move_back,
+        healing.redate,
+        healing.unarchive,
+        healing.unrevise,
+        partial(ageing.adopt, dream),
+        partial(ageing.promote, dream),
+        partial(ageing.make_doubters_last, dream),
+        partial(ageing.clear_dispute, dream),
+        partial(ageing.expire, dream),
+        partial(ageing.revise_plan, dream),
+        # Before merging, which would date a fact that came back by its first saying.
+        partial(comparing.reconcile, dream),
+        partial(comparing.merge_repeats, dream),
+    ]
 
 
 def _to_examine(dream: Dream, redated_ids: list[str]) -> list[Memory]:
