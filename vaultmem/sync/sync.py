@@ -155,7 +155,6 @@ class _Sync:
         return b"disputed_by" in data and "disputed_by" in Note(path, data).properties  # few need to be parsed
 
     def _dream(self) -> None:
-        self._store.is_outdated = True
         try:
             self.report.changes += dream(self._store, OWNER, spare_edited=True).changes
         except VaultError as error:
