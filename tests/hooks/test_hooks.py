@@ -326,3 +326,11 @@ def test_nothing_is_written_into_a_code_repositorys_tree(vault, root, code):
     git(code, "config", "core.hooksPath", ".husky")
     assert "among a repository's own files" in cli(root, "hooks", "install", "--repo", code, code=1).stderr
     assert not (code / ".husky").exists()
+
+
+def test_no_undo_is_promised_for_a_short_memory_that_expired(vault, root):
+    short = vault.remember("The kettle is on.", layer="short")
+    write(root, {short.path: f"---\nid: {short.id}\nlayer: short\ncreated: 2020-01-01\n---\nThe kettle is on.\n"})
+    said = commit(root, BY_HAND)
+    assert f"expire {short.id}" in said
+    assert "`vaultmem undo` takes it back, except for the short memories that expired" in said

@@ -27,7 +27,9 @@ def _run(hook: str = "", *arguments: str) -> int:
             return 2
         repository = Repository()
         renew_driver(repository.git.root)
-        return REFUSED if HOOKS[hook](repository, *arguments) is False else 0
+        may_go_on = HOOKS[hook](repository, *arguments)
+        return REFUSED if may_go_on is False else 0
     except Exception as error:  # a fault of ours never stops a commit
-        say(f"{hook} was cut short: {error if isinstance(error, VaultError | OSError) else type(error).__name__}")
+        cause = error if isinstance(error, VaultError | OSError) else type(error).__name__
+        say(f"{hook} was cut short: {cause}")
         return 0

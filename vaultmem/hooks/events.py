@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MOST_FILES = 200  # a larger commit is checked for secrets alone
 _MOST_NAMED = 6
+_MOST_LEAKS = 20
 _LAST_SUBJECT = ("log", "-1", "--format=%s")
 _SETTLED = ".vaultmem/cache/settled"  # names a commit for which pre-commit has left post-commit nothing to do
 
@@ -31,17 +32,17 @@ def pre_commit(repository: Repository, *_: str) -> bool:
 
     git = repository.git
     edits = staged_changes(git)
-    if leaks := leaks_in(git, edits):
+    leaks = leaks_in(git, edits)
+    if leaks:
         _refuse(leaks, "Nothing was committed. Take the secret out, and stage the file again.")
         return False
-    if len(edits) > MOST_FILES or repository.is_busy() or not (vault := repository.vault):
+    if len(edits) > MOST_FILES or repository.is_busy():
+        return True
+    vault = repository.vault
+    if not vault:
         return True
     prefix = repository.prefix
-    notes = [
-        edit
-        for edit in edits
-        if prefix is not None and edit.path.startswith(prefix) and edit.path.lower().endswith((".md", ".ipynb"))
-    ]
+    notes = [edit for edit in edits if repository.is_note(edit.path)]
     code = [edit for edit in edits if repository.name and edit not in notes]
     if not (notes or code) or _is_paused(vault):
         return True
@@ -56,7 +57,8 @@ def pre_commit(repository: Repository, *_: str) -> bool:
     changed = {path.removeprefix(prefix or ""): both for path, both in versions(git, notes).items()}
     store = staged.StagedStore(DirectGit(vault, os.environ), changed, hidden_paths)
     remarks = advice.about_notes(store) if notes else []
-    remarks += coding.about_code(store, repository.name, versions(git, code)) if repository.name and code else []
+    if repository.name and code:
+        remarks += coding.about_code(store, repository.name, versions(git, code))
     show(remarks)
     has_memories = any(map(store.catalogue.at_path, store.versions))
     if prefix == "" and not has_memories and not is_dream_due(store):
@@ -65,12 +67,16 @@ def pre_commit(repository: Repository, *_: str) -> bool:
 
 
 def post_commit(repository: Repository, *_: str) -> None:
-    if repository.is_busy() or not (vault := repository.vault):
+    if repository.is_busy():
         return
-    if (settled := vault / _SETTLED).is_file() and repository.prefix == "":
-        is_settled = settled.read_text() == repository.commit_key != ""
+    vault = repository.vault
+    if not vault:
+        return
+    settled = vault / _SETTLED
+    if repository.prefix == "" and settled.is_file():
+        settled_key = settled.read_text()
         settled.unlink()
-        if is_settled:
+        if settled_key and settled_key == repository.commit_key:
             return
     if repository.prefix is None:
         _mark_stale(repository, vault)
@@ -95,16 +101,15 @@ def refresh(repository: Repository, *arguments: str) -> None:
 def pre_push(repository: Repository, remote: str = "", *_: str) -> bool:
     from vaultmem.git.leaks import committed_leaks
 
-    if "PRE_COMMIT" in os.environ:  # the framework has read git's list, and passes on its first line
+    if "PRE_COMMIT" in os.environ:
         remote = os.environ.get("PRE_COMMIT_REMOTE_NAME", "")
-        pushed = [(os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD"), os.environ.get("PRE_COMMIT_FROM_REF", "0"))]
-    else:
-        pushed = [(line.split()[-3], line.split()[-1]) for line in sys.stdin if line.strip()]
+    pushed = _pushed()
     tips = [ours for ours, _ in pushed if ours.strip("0")]  # all zeros stand for no commit
     known = [theirs for _, theirs in pushed if theirs.strip("0")]
     if not tips or repository.prefix is None:
         return True
-    if leaks := committed_leaks(repository.git, ["--ignore-missing", *tips, "--not", f"--remotes={remote}", *known]):
+    leaks = committed_leaks(repository.git, ["--ignore-missing", *tips, "--not", f"--remotes={remote}", *known])
+    if leaks:
         fixes = dict.fromkeys(map(_way_out, leaks))
         _refuse(leaks, f"Nothing was pushed. {' '.join(fixes)}")
         return False
@@ -118,6 +123,16 @@ HOOKS: dict[str, Callable[..., bool | None]] = {
     "post-checkout": refresh,
     "pre-push": pre_push,
 }
+
+
+def _pushed() -> list[tuple[str, str]]:
+    """For each ref that is pushed, our commit and the remote's."""
+    if "PRE_COMMIT" in os.environ:  # the framework has read git's list, and passes on its first line
+        ours = os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD")
+        theirs = os.environ.get("PRE_COMMIT_FROM_REF", "0")
+        return [(ours, theirs)]
+    lines = [line.split() for line in sys.stdin]
+    return [(fields[-3], fields[-1]) for fields in lines if fields]
 
 
 def _is_whole_history(repository: Repository, tips: list[str]) -> bool:
@@ -153,8 +168,16 @@ def _dream(vault: Path) -> None:
     store.writer.leaves_head = True
     report = dream(store, OWNER, spare_edited=True)
     if report.changes:
-        way_back = "; `vaultmem undo` takes it back" if store.writer.has_saved_step else ""
-        say(f"tidied the memories ({_summary(report)}){_where(store, report)}{way_back}.")
+        say(f"tidied the memories ({_summary(report)}){_where(store, report)}{_way_back(store, report)}.")
+
+
+def _way_back(store: Store, report: Report) -> str:
+    """What undo can do about a dream. A short memory is in no commit, so one that expired is gone."""
+    if not store.writer.has_saved_step:
+        return ""
+    if any(change.action == "expire" for change in report.changes):
+        return "; `vaultmem undo` takes it back, except for the short memories that expired"
+    return "; `vaultmem undo` takes it back"
 
 
 def _summary(report: Report) -> str:
@@ -184,8 +207,9 @@ def _mark_stale(repository: Repository, vault: Path) -> None:
             store.writer.leaves_head = store.git.is_own and not is_ours(store.git.text(*_LAST_SUBJECT, check=False))
             report = mark_stale(store, repository.name, versions(repository.git, edits), edits[0].commit or "")
             count = len(report.changes)
-            done = f"marked {count} {'memory' if count == 1 else 'memories'} in the vault as stale"
             if count:
+                noun = "memory" if count == 1 else "memories"
+                done = f"marked {count} {noun} in the vault as stale"
                 say(f"{done}{_where(store, report)}; `vaultmem review` confirms or retires them.")
 
 
@@ -214,7 +238,9 @@ def _open(vault: Path) -> Store:
 def _where(store: Store, report: Report) -> str:
     if report.commit:
         return f", in the vault's commit {report.commit[:7]}"
-    return ". That is saved for vaultmem's next write or sync to commit" if store.writer.has_saved_step else ""
+    if store.writer.has_saved_step:
+        return ". That is saved for vaultmem's next write or sync to commit"
+    return ""
 
 
 def _way_out(leak: Leak) -> str:
@@ -228,6 +254,8 @@ def _way_out(leak: Leak) -> str:
 def _refuse(leaks: list[Leak], fix: str) -> None:
     from vaultmem.git.leaks import HOW_TO_ALLOW
 
-    for leak in leaks[:20]:
+    for leak in leaks[:_MOST_LEAKS]:
         say(f"{leak}.")
-    say(f"{fix} {HOW_TO_ALLOW}" if len(leaks) <= 20 else f"And {len(leaks) - 20} more. {fix} {HOW_TO_ALLOW}")
+    if len(leaks) > _MOST_LEAKS:
+        fix = f"And {len(leaks) - _MOST_LEAKS} more. {fix}"
+    say(f"{fix} {HOW_TO_ALLOW}")

@@ -9,12 +9,18 @@ MOST_CHARACTERS = 140
 
 
 def show(remarks: list[Remark]) -> None:
-    by_place = {remark.place: remark for remark in reversed(remarks)}
-    distinct = [remark for remark in remarks if by_place[remark.place] is remark]
+    """Prints the first remark on each place."""
+    by_place: dict[str, Remark] = {}
+    for remark in remarks:
+        by_place.setdefault(remark.place, remark)
+    distinct = list(by_place.values())
     for lead, place, text, label in distinct[:MOST_LINES]:
         quote = " ".join(as_read(text).split()).removeprefix("- ")
         if len(quote) > MOST_CHARACTERS:
             quote = f"{quote[: MOST_CHARACTERS - 1]}…"
-        say(f"{lead}: “{quote}” [{place}]" + (f" ({label})" if label else ""))
+        line = f"{lead}: “{quote}” [{place}]"
+        if label:
+            line += f" ({label})"
+        say(line)
     if len(distinct) > MOST_LINES:
         say(f"and {len(distinct) - MOST_LINES} more; see `vaultmem review`.")

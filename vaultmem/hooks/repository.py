@@ -52,6 +52,12 @@ class Repository:
         """How the paths of the vault's notes start, if it lies in this repository."""
         return None if os.path.isabs(self._place) else f"{self._place}/".removeprefix("./")
 
+    def is_note(self, path: str) -> bool:
+        """Whether a path of this repository is that of a note in the vault."""
+        if self.prefix is None or not path.startswith(self.prefix):
+            return False
+        return path.lower().endswith((".md", ".ipynb"))
+
     def is_busy(self) -> bool:
         """Whether git is in the middle of a rebase or the like, which runs a hook for every step."""
         return self.git.is_in_operation()
