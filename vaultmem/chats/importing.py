@@ -62,7 +62,10 @@ def import_chats(store: Store, viewer: Viewer, path: Path, dry_run: bool, privat
 class _Import:
     def __init__(self, store: Store, plan: Plan, path: Path, dry_run: bool, private: bool) -> None:
         self.store = store
-        self.plan, self.path, self.dry_run, self.private = plan, path, dry_run, private
+        self.plan = plan
+        self.path = path
+        self.dry_run = dry_run
+        self.private = private
         self.skipped: Counter[str] = Counter()
         self.unchanged = 0
         self.facts: dict[str, list[tuple[Heard, str, bool]]] = defaultdict(list)  # with their note, and its privacy
@@ -84,7 +87,8 @@ class _Import:
                     self.unchanged += 1
 
     def save(self, chat: Chat, *, is_recent: bool) -> None:
-        plan, store = self.plan, self.store
+        plan = self.plan
+        store = self.store
         old = note = transcripts.note_of(plan, chat)
         if self._must_turn_private(note):
             note = note.edited({"private": True})
@@ -92,15 +96,17 @@ class _Import:
                 if memory.is_ours and not memory.private and comes_from(memory, note.path):
                     plan.did("update", plan.edit(memory, private=True), "its chat is private now")
         chat = transcripts.as_kept(chat)
-        if turns := transcripts.new_turns(note, chat):
+        turns = transcripts.new_turns(note, chat)
+        if turns:
             found = list(heard_in(plan, chat.turns)) if is_recent or self._has_forgotten else []
             hidden = hidden_in(plan, found, plan.viewer.scope) if self._has_forgotten else set()
             export = transcripts.export_label(self.path)
             note = transcripts.extended(plan, note, chat, hidden, private=self.private or None, export=export)
             is_private = flag(note.properties, "private") or self._private_folders.match(note.path)
-            for heard in found if is_recent else ():
-                if heard.turns[0] in turns and heard.statement.kind != Kind.WORKING:
-                    self.facts[plain(heard.text)].append((heard, f"[[{file_title(note.path)}]]", is_private))
+            source = f"[[{file_title(note.path)}]]"
+            for heard in found:
+                if is_recent and heard.turns[0] in turns and heard.statement.kind != Kind.WORKING:
+                    self.facts[plain(heard.text)].append((heard, source, is_private))
         if note.data == old.data:  # the export holds it twice
             return
         plan.report.changes.append(Change("extend" if old.data else "import", None, note.path, chat.origin))
@@ -117,7 +123,8 @@ class _Import:
                 break
             for heard, source, is_private in reversed(times_said):
                 memory = keep(self.plan, heard, source, proposed=True, private=is_private)
-                proposed |= {memory.id} if memory and memory.status is Status.PROPOSED else set()
+                if memory and memory.status is Status.PROPOSED:
+                    proposed.add(memory.id)
 
     def summary(self) -> list[str]:
         done = Counter(change.action for change in self.plan.report.changes)

@@ -84,8 +84,10 @@ def extended(plan: Plan, note: Note, chat: Chat, hidden: Collection[str], **prop
     day = "".join(re.findall(r"(?m)^## (\d{4}-\d\d-\d\d)$", note.body)[-1:])
     blocks = [note.body.strip()] if note.body.strip() else []
     for turn in turns:
-        if (said := on_clock(plan, turn.time)) and said.date().isoformat() != day:
-            blocks.append(f"## {(day := said.date().isoformat())}")
+        said = on_clock(plan, turn.time)
+        if said and said.date().isoformat() != day:
+            day = said.date().isoformat()
+            blocks.append(f"## {day}")
         blocks.append(_without(as_markdown(turn), hidden) if hidden else as_markdown(turn))
     opening: dict[str, NewValue] = {
         "title": _inert(chat.title[:200], _ACTIVE) or None,
@@ -106,19 +108,22 @@ def export_label(path: Path) -> str:
 
 def notes_from(store: Store, plan: Plan, source: str) -> list[str]:
     """The viewer's chat notes that came from an export's path, or else from its name, a product, a folder or a link."""
-    snapshot, scope = store.snapshot, plan.viewer.scope
+    snapshot = store.snapshot
+    scope = plan.viewer.scope
     own = masks.visible(snapshot, plan.viewer) & snapshot.mask(keys.tag(TAG))
-    own &= snapshot.mask(keys.under(scope)) if scope else own
-    labels = {
-        row: as_text(properties.get("export")) or ""
-        for row in own.nonzero()[0].tolist()
-        if "turns" in (properties := Note("", plan.read(snapshot.path(row)) or b"").properties)
-    }
+    if scope:
+        own &= snapshot.mask(keys.under(scope))
+    labels = {}
+    for row in own.nonzero()[0].tolist():
+        properties = Note("", plan.read(snapshot.path(row)) or b"").properties
+        if "turns" in properties:
+            labels[row] = as_text(properties.get("export")) or ""
     rows = [row for row, label in labels.items() if label[-8:] == export_label(Path(source))[-8:]]
     if not rows:
         name = fold(source).strip().rstrip("/")
         named = snapshot.mask(keys.tag(f"{TAG}/{name.replace(' ', '-')}"), keys.folder(name))
-        named |= snapshot.mask(keys.name(source)) if note_link(source) else named
+        if note_link(source):
+            named |= snapshot.mask(keys.name(source))
         rows = [row for row, label in labels.items() if named[row] or fold(label[:-9]) == name]
     return [snapshot.path(row) for row in rows]
 
@@ -161,18 +166,37 @@ def _blocks(text: str) -> Iterator[str]:
     """Prose and code in turn. Every fence is closed, and stands at the margin, where all readers agree on it."""
     run: list[str] = []
     fence = ""
-    for line in [*text.split("\n"), None]:
-        if fence and (line is None or re.fullmatch(rf"[ \t>]*{fence}[ \t>{fence[0]}]*", line)):
-            yield from (_inert("\n".join(run), _ACTIVE_IN_CODE), fence)
-            run, fence = [], ""
-        elif line is not None and (fence or not (opening := re.match(_FENCE, line))):
+    for line in text.split("\n"):
+        if fence and re.fullmatch(rf"[ \t>]*{fence}[ \t>{fence[0]}]*", line):
+            yield _as_code(run, fence)
+            run = []
+            fence = ""
+            continue
+        opening = None if fence else re.match(_FENCE, line)
+        if not opening:
             run.append(line)
-        else:
-            prose = re.sub(r"(?m)^ {0,3}#{1,6}[ \t\xa0]+(.*)", r"**\1**", "\n".join(run))
-            yield from [_inert(re.sub(_ROLE, "> ", prose), _ACTIVE)] if run else []
-            if line is not None and opening:
-                run, fence = [], opening[1]
-                yield fence + (opening[2] if re.fullmatch(_LANGUAGES, opening[2]) else "")
+            continue
+        if run:
+            yield _as_prose(run)
+        run = []
+        fence, language = opening.groups()
+        yield fence + language if re.fullmatch(_LANGUAGES, language) else fence
+    if fence:
+        yield _as_code(run, fence)
+    elif run:
+        yield _as_prose(run)
+
+
+def _as_code(lines: list[str], fence: str) -> str:
+    """The lines of a code block, and the fence that closes it."""
+    code = _inert("\n".join(lines), _ACTIVE_IN_CODE)
+    return f"{code}\n{fence}"
+
+
+def _as_prose(lines: list[str]) -> str:
+    """Headings become bold text, and a line that starts as a turn does becomes a quotation."""
+    prose = re.sub(r"(?m)^ {0,3}#{1,6}[ \t\xa0]+(.*)", r"**\1**", "\n".join(lines))
+    return _inert(re.sub(_ROLE, "> ", prose), _ACTIVE)
 
 
 def _inert(text: str, active: str) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from vaultmem.display import Readable
 from vaultmem.errors import VaultError
 from vaultmem.git.diffs import FileChange, changed_files
-from vaultmem.git.message import Step, is_ours, steps_in
+from vaultmem.git.message import REVERTS, Step, is_ours, steps_in
 from vaultmem.git.past import Commit, log
 from vaultmem.memory.access import Viewer, is_shut_out, lookup
 from vaultmem.memory.model import FOLDER, Memory
@@ -36,17 +36,18 @@ def history(store: Store, viewer: Viewer, id: str | None) -> list[Event]:
     if is_shut_out(store, viewer):
         return []
     id = str(id).strip() if id else None
-    memory = (store.catalogue.by_id(id) if viewer.is_owner else lookup(store, viewer, id)) if id else None
+    memory = None
+    if id and viewer.is_owner:
+        memory = store.catalogue.by_id(id)
+    elif id:
+        memory = lookup(store, viewer, id)
     commits = log(store.git)
-    steps = {
-        commit.id: steps_in(commit.message)
-        for commit in commits
-        if not id or id in commit.message or not is_ours(commit.message)
-    }
-    commits = [commit for commit in commits if commit.id in steps]
-    files = (
-        changed_files(store.git, [commit.id for commit in commits if id or steps[commit.id] is None]) if commits else {}
-    )
+    if id:
+        commits = [commit for commit in commits if id in commit.message or not is_ours(commit.message)]
+    steps = {commit.id: steps_in(commit.message) for commit in commits}
+    files: dict[str, list[FileChange]] = {}
+    if commits:
+        files = changed_files(store.git, [commit.id for commit in commits if id or steps[commit.id] is None])
     events = _of_one(commits, steps, files, id, memory) if id else _of_all(store, commits, steps, files)
     if id and not (events or memory):
         raise VaultError(f"No memory has or had the id {id!r:.80}. `list` and `recall` show the ids.")
@@ -60,14 +61,14 @@ def history(store: Store, viewer: Viewer, id: str | None) -> list[Event]:
 
 
 def _of_all(store: Store, commits: list[Commit], steps: Steps, files: dict[str, list[FileChange]]) -> list[Event]:
-    snapshot, events = store.snapshot, []
+    snapshot = store.snapshot
+    events = []
     rows = {snapshot.path(row): row for row in snapshot.notes_with(keys.MEMORY).tolist()}
     for commit in commits:
-        events += [
-            _event(commit, step.action, next(iter(step.ids), None), step.agent)
-            for step in reversed(steps[commit.id] or [])
-            if step.action != "reverts"  # it names a commit
-        ]
+        for step in reversed(steps[commit.id] or []):
+            if step.action != REVERTS:  # it names a commit
+                first_id = step.ids[0] if step.ids else None
+                events.append(_event(commit, step.action, first_id, step.agent))
         for change in files.get(commit.id, ()):
             id = snapshot.record(rows[change.path])["id"] if change.path in rows else None
             if id or (change.path.startswith(f"{FOLDER}/") and change.path.endswith(".md")):
@@ -79,11 +80,14 @@ def _of_one(
     commits: list[Commit], steps: Steps, files: dict[str, list[FileChange]], id: str, memory: Memory | None
 ) -> list[Event]:
     """Follows the file back through renames. A forgotten one is first known by the id that ends its name."""
-    events, path = [], memory.path if memory else None
+    events = []
+    path = memory.path if memory else None
+    endings = (f"-{id}.md", f"/{id}.md")
     for commit in commits:
-        own = [each for each in files[commit.id] if each.path == path or each.path.endswith((f"-{id}.md", f"/{id}.md"))]
+        own = [each for each in files[commit.id] if each.path == path or each.path.endswith(endings)]
         change = min(own, key=lambda each: each.status == "D", default=None)
-        if (ours := steps[commit.id]) is not None:
+        ours = steps[commit.id]
+        if ours is not None:
             mine = [step for step in reversed(ours) if id in step.ids]
             # A step that names this memory second was done to another, and is told only if nothing else happened here.
             mine = [step for step in mine if step.ids[0] == id] or mine

@@ -50,14 +50,7 @@ def _undo_step(store: Store, plan: Plan, name: str | None) -> None:
             f"Nothing of {found.step.id[:7]} ({found.title}) is in the files to take back: it was stashed, reverted or"
             f" removed. {NAME_ANOTHER}"
         )
-    deleted = {id_in(change.path, change.before) for change in found.changes if change.after is None}
-    for line in found.lines:
-        memory = plan.catalogue.by_id(line.ids[0]) if line.ids else None
-        if memory and line.action in ("remember", "propose"):
-            # The step's own work is put back below; this is what the memory replaced or disputed later.
-            _release(plan, memory, spare={change.path for change in found.changes})
-        elif memory and memory.id in deleted and memory.path.startswith(f"{SHORT_FOLDER}/"):
-            plan.delete(memory)  # the step that made it short shows only the file that went
+    _undo_later_effects(plan, found)
     reason = f"takes back {found.step.id[:7]}, {found.title}"
     for path, data in reverted.items():
         if path == ledger.PATH:
@@ -75,12 +68,26 @@ def _undo_step(store: Store, plan: Plan, name: str | None) -> None:
         plan.report.notices.append("The last step was a dream, which is not repeated. `undo` again goes further back.")
 
 
+def _undo_later_effects(plan: Plan, found: Undoable) -> None:
+    """Takes back what followed from a step, and is not among its own changes."""
+    deleted = {id_in(change.path, change.before) for change in found.changes if change.after is None}
+    for line in found.lines:
+        memory = plan.catalogue.by_id(line.ids[0]) if line.ids else None
+        if not memory:
+            continue
+        if line.action in ("remember", "propose"):
+            _release(plan, memory, spare={change.path for change in found.changes})
+        elif memory.id in deleted and memory.path.startswith(f"{SHORT_FOLDER}/"):
+            plan.delete(memory)  # the step that made it short shows only the file that went
+
+
 def _reverted(plan: Plan, found: Undoable) -> dict[str, bytes | None]:
     """The files that change when a step's lines are taken out, and no others."""
     files: dict[str, bytes | None] = {}
     moves = undoable.moves(found.changes)
     for old, new in moves:
-        if (moved := plan.read(new.path)) is not None:
+        moved = plan.read(new.path)
+        if moved is not None:
             restored = _without(FileWrite(new.path, old.before, new.after), moved)
             if plan.read(old.path) is not None and not is_same(plan.read(old.path), restored):
                 raise _changed_since(old.path)
@@ -139,7 +146,8 @@ def _undo_source(store: Store, plan: Plan, source: str) -> None:
             if any(map(origin.may_be_cited_by, memory.sources)):
                 plan.report.notices.append(f"{memory.id} stays, because its source may be another note of that name.")
             continue
-        if others := [each for each in memory.sources if not is_undone(each)]:
+        others = [each for each in memory.sources if not is_undone(each)]
+        if others:
             edited = plan.edit(memory, source=as_source(others), source_hash=None)
             plan.did("undo", edited, "other sources say it too")
         elif memory.is_ours:

@@ -49,8 +49,11 @@ def newest(store: Store, plan: Plan) -> Undoable:
     git, writer = store.git, store.writer
     authorship = Authorship(git, writer.steps)
     found = next(_not_undone(plan, authorship), None)
-    if (short := writer.steps.short_write()) is not None:
-        ways = [f"`forget {id}`" for id in short[:1] if plan.catalogue.by_id(id)]
+    short_ids = writer.steps.short_write()
+    if short_ids is not None:
+        ways = []
+        if short_ids and plan.catalogue.by_id(short_ids[0]):
+            ways.append(f"`forget {short_ids[0]}`")
         if found and "erase" not in found.step.verbs:
             ways.append(f"`undo {found.step.id[:7]}` for the step before it")
         fix = f" Use {', or '.join(ways)}." if ways else ""
@@ -59,7 +62,8 @@ def newest(store: Store, plan: Plan) -> Undoable:
         raise VaultError("There is nothing to undo. `vaultmem history` shows what was done.")
     if "erase" in found.step.verbs or authorship.precedes_erasure(found.step):
         raise VaultError(f"The last step was an erasure, which cannot be undone. {NAME_ANOTHER}")
-    if _is_joined(found.step) and not (found.part and len(found.step.verbs) == 2) and found.part != "dream":
+    is_one_write = found.part == "dream" or (found.part == "rest" and len(found.step.verbs) == 2)
+    if _is_joined(found.step) and not is_one_write:
         name = found.step.id[:7]
         raise VaultError(f"{name} holds several writes ({found.step.title}). `vaultmem undo {name}` takes back all.")
     return found
@@ -76,7 +80,10 @@ def named(store: Store, plan: Plan, name: str) -> Undoable:
         raise VaultError(
             f"{name!r:.80} is not a commit of vaultmem's that can be undone. `vaultmem history` lists them."
         )
-    return next((each for each in found if any(_is_in_files(plan, change) for change in each.changes)), found[0])
+    for each in found:
+        if any(_is_in_files(plan, change) for change in each.changes):
+            return each
+    return found[0]
 
 
 def moves(changes: list[FileWrite]) -> list[tuple[FileWrite, FileWrite]]:
@@ -122,7 +129,8 @@ def _not_undone(plan: Plan, authorship: Authorship) -> Iterator[Undoable]:
     for step in authorship.newest_first():
         if any((name,) in reverted for name in step.names):
             continue
-        if references := [line.ids for line in step.lines if line.action == REVERTS and line.ids]:
+        references = [line.ids for line in step.lines if line.action == REVERTS and line.ids]
+        if references:
             if step.is_in_history or _counts(plan, authorship, step):
                 reverted.update(references)
                 if not authorship.knows(references[0][0]):
@@ -178,6 +186,11 @@ def _parts(authorship: Authorship, step: OurStep) -> list[Undoable]:
             step = replace(step, proof=Proof.REWRITTEN)
     if not _is_joined(step) or "dream" not in step.verbs:
         return [Undoable(step, step.lines, changes)]
+    return _dream_and_rest(step, changes)
+
+
+def _dream_and_rest(step: OurStep, changes: list[FileWrite]) -> list[Undoable]:
+    """The two parts of a commit that joins a dream with other writes, newest first."""
     is_last = step.verbs[0] != "dream"
     lines = step.lines[::-1] if is_last else step.lines
     asked = {line.ids[0] for line in lines if line.ids and line.action not in (*AUTOMATIC, "expire")}
@@ -201,7 +214,8 @@ def _explained(step: OurStep, changes: list[FileWrite]) -> list[FileWrite]:
     if ids or settles:
         paths.add(ledger.PATH)
     for change in changes:
-        before, after = (Note(change.path, data or b"") for data in (change.before, change.after))
+        before = Note(change.path, change.before or b"")
+        after = Note(change.path, change.after or b"")
         keys = before.properties | after.properties
         edited = {key for key in keys if before.properties.get(key) != after.properties.get(key)}
         is_tied = ids and edited and edited <= _TIES and before.body == after.body

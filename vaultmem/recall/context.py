@@ -67,11 +67,13 @@ def context(
         # What always applies comes first, but only in a block that there is a reason to give.
         standing = _standing(view) if found else []
     else:
-        standing, found = _standing(view), _briefing(view)
-    standing, found = (
-        [hit for hit in hits if hit.id not in skip and hit.place not in skip] for hits in (standing, found)
-    )
-    return _fit(standing, found, budget)
+        standing = _standing(view)
+        found = _briefing(view)
+    return _fit(_without(standing, skip), _without(found, skip), budget)
+
+
+def _without(hits: list[Hit], skip: Collection[str]) -> list[Hit]:
+    return [hit for hit in hits if hit.id not in skip and hit.place not in skip]
 
 
 def _standing(view: View) -> list[Hit]:
@@ -82,7 +84,8 @@ def _standing(view: View) -> list[Hit]:
 def _briefing(view: View) -> list[Hit]:
     """Standing instructions, open work, what changed lately, and then the newest of the rest."""
     recent = view.time - timedelta(days=_BRIEFING_DAYS)
-    instructions, memories = _newest(view, keys.kind(Kind.PROCEDURAL)), _newest(view, keys.MEMORY)
+    instructions = _newest(view, keys.kind(Kind.PROCEDURAL))
+    memories = _newest(view, keys.MEMORY)
     promises = (view.passages & (view.snapshot["passage.traits"] & Trait.OPEN_TASK > 0)).nonzero()[0]
     promises = promises[view.snapshot["passage.day"][promises] >= (view.time - timedelta(days=90)).toordinal()]
     open_work = [
@@ -95,7 +98,8 @@ def _briefing(view: View) -> list[Hit]:
 
 def _newest(view: View, key: str) -> list[Hit]:
     """Unasked, only what belongs to the reader's scope or one above it is given; not another task's thread."""
-    hits, own = view.memories(key, _MOST_PER_SECTION), view.viewer.scope
+    hits = view.memories(key, _MOST_PER_SECTION)
+    own = view.viewer.scope
     return [hit for hit in hits if hit.memory and (hit.memory.scope is None or is_within(own, hit.memory.scope))]
 
 
@@ -112,15 +116,22 @@ def _answers(view: View, query: str) -> list[Hit]:
 
 def _needed_neighbour(view: View, hit: Hit) -> int | None:
     """In a chat, a question needs its answer, and a short answer needs its question."""
-    snapshot, row = view.snapshot, hit.row
+    snapshot = view.snapshot
+    row = hit.row
     if not snapshot["passage.speaker"][row]:
         return None
-    is_short = len(hit.text) < 100
-    other = row + 1 if snapshot["passage.traits"][row] & Trait.QUESTION and is_short else row - 1 if is_short else -1
-    is_there = (
-        0 <= other < len(view.passages) and snapshot.note_of[other] == snapshot.note_of[row] and view.passages[other]
-    )
-    return other if is_there and (other > row or snapshot["passage.traits"][other] & Trait.QUESTION) else None
+    if len(hit.text) >= 100:
+        return None
+    traits = snapshot["passage.traits"]
+    is_question = traits[row] & Trait.QUESTION
+    other = row + 1 if is_question else row - 1
+    if not 0 <= other < len(view.passages):
+        return None
+    if snapshot.note_of[other] != snapshot.note_of[row] or not view.passages[other]:
+        return None
+    if is_question or traits[other] & Trait.QUESTION:
+        return other
+    return None
 
 
 def _fit(standing: list[Hit], found: list[Hit], budget: int) -> Context:
@@ -133,7 +144,11 @@ def _fit(standing: list[Hit], found: list[Hit], budget: int) -> Context:
     spent = 0
     for hits, limit in ((standing, room // 2), (found[:1], room), (standing + found, room)):
         for words in map(_words, hits):
-            if words not in lines and spent + (cost := estimate_tokens(line := _item(items[words]))) <= limit:
+            if words in lines:
+                continue
+            line = _item(items[words])
+            cost = estimate_tokens(line)
+            if spent + cost <= limit:
                 lines[words] = line
                 spent += cost
     left_out = len(items) - len(lines)
@@ -154,7 +169,8 @@ def _item(hit: Hit) -> str:
 
 def _citation(hit: Hit) -> str:
     """A memory's file keeps its name, so that links hold. If words in it were corrected, the id stands in."""
-    memory, name = hit.memory, file_title(hit.path)
+    memory = hit.memory
+    name = file_title(hit.path)
     if not (memory and name.endswith(f"-{memory.id}")):
         return hit.place
     said = fold(as_read(f"{memory.text} {memory.original or ''}")).replace("'", "")

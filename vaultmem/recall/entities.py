@@ -19,6 +19,9 @@ from vaultmem.text.words import is_unspaced, stem, units
 
 MOST_PASSAGES = 400  # the newest are read
 _DECISION = r"(?i)\b(?:(?:decided|agreed) (?:to|that|on|against|not)|decision:|(?:we|I) (?:chose|settled on))|决定"
+_DECISION_HEADING = r"(?i)decisions?\b"
+_QUESTION_HEADING = r"(?i)\b(?:open|unresolved)\b|^questions?$|问题"
+_ATTACHMENT = r"\.(?!md$)[a-z0-9]{2,5}$"
 _OPEN_TASK = r"\s*[-*+] \[ \] "
 _ITEM = r"\s*(?:[-*+]|\d+\.) "
 
@@ -50,7 +53,8 @@ class Entity(Readable):
 
 def about(view: View, name: str) -> Entity:
     check_query(name, 1, 300)
-    snapshot, asked = view.snapshot, as_read(name).strip()
+    snapshot = view.snapshot
+    asked = as_read(name).strip()
     if not units(asked):
         raise VaultError("Give the name of a person, project or concept.")
     found = bearers(view, name) or [Bearer(asked)]
@@ -58,7 +62,8 @@ def about(view: View, name: str) -> Entity:
         names = [each.name if each.note is None else file_title(snapshot.path(each.note)) for each in found]
         paths = [each.name if each.note is None else snapshot.path(each.note) for each in found]
         return Entity(asked, candidates=sorted(names if len(set(names)) == len(names) else paths))
-    entity, names = Entity(found[0].name), spellings(view, found[0])
+    entity = Entity(found[0].name)
+    names = spellings(view, found[0])
     homes = [] if found[0].note is None else [found[0].note]
     for home in homes:
         entity.path = snapshot.path(home)
@@ -73,10 +78,9 @@ def about(view: View, name: str) -> Entity:
 
 
 def _gather(view: View, entity: Entity, names: list[str], rows: Array, linking: set[int]) -> None:
-    wanted, targets = (
-        [_phrase(name) for name in names],
-        {name_of(name) for name in (*names, entity.path or entity.name)},
-    )
+    """Sorts the passages into the parts of the card, newest note first."""
+    wanted = [_phrase(name) for name in names]
+    targets = {name_of(name) for name in (*names, entity.path or entity.name)}
 
     def names_it(text: str) -> bool:
         is_linked = any(name_of(link.target) in targets for link in links_in(text))
@@ -100,14 +104,18 @@ def _gather(view: View, entity: Entity, names: list[str], rows: Array, linking: 
             entity.facts += naming[:1] or hits[:1]
         elif not (hits[0].kind and re.search(_DECISION, hits[0].text)):
             entity.mentions.append(min(naming or hits, key=lambda hit: not _is_prose(view, hit)))
-        for item in (item for hit in (hits if is_whole else naming) for item in _items(hit)):
-            if re.match(_OPEN_TASK, item.text):
-                entity.promises += [item] if is_whole or names_it(item.text) else []
-            elif re.search(_DECISION, item.text) or re.match(r"(?i)decisions?\b", item.heading):
-                entity.decisions += [item] if is_whole or names_it(item.text) else []
-            elif _is_open_question(view, item):
-                is_listed = is_whole and re.search(r"(?i)\b(?:open|unresolved)\b|^questions?$|问题", item.heading)
-                entity.questions += [item] if is_home or is_listed or names_it(item.text) else []
+        for hit in hits if is_whole else naming:
+            for item in _items(hit):
+                if re.match(_OPEN_TASK, item.text):
+                    if is_whole or names_it(item.text):
+                        entity.promises.append(item)
+                elif re.search(_DECISION, item.text) or re.match(_DECISION_HEADING, item.heading):
+                    if is_whole or names_it(item.text):
+                        entity.decisions.append(item)
+                elif _is_open_question(view, item):
+                    is_listed = is_whole and re.search(_QUESTION_HEADING, item.heading)
+                    if is_home or is_listed or names_it(item.text):
+                        entity.questions.append(item)
 
 
 def _is_prose(view: View, hit: Hit) -> bool:
@@ -148,19 +156,21 @@ def _neighbours(view: View, entity: Entity, notes: list[int]) -> list[Neighbour]
     shared: Counter[str] = Counter()
     first_seen: dict[str, tuple[str, str]] = {}
     for note in dict.fromkeys(notes):
-        if (path := snapshot.path(note)) in cited:
-            for target in snapshot.record(note)["links"]:
-                if (key := name_of(target)) not in own and not re.search(r"\.(?!md$)[a-z0-9]{2,5}$", key):
-                    shared[key] += 1
-                    first_seen.setdefault(key, (target, path))
+        path = snapshot.path(note)
+        if path not in cited:
+            continue
+        for target in snapshot.record(note)["links"]:
+            key = name_of(target)
+            if key not in own and not re.search(_ATTACHMENT, key):
+                shared[key] += 1
+                first_seen.setdefault(key, (target, path))
     found = []
     for key in sorted(shared, key=lambda each: (-shared[each], each))[:20]:
-        bearers = snapshot.notes_with(keys.name(first_seen[key][0]))
-        visible = bearers[view.notes[bearers]].tolist()
-        if visible or not len(bearers):
-            found.append(
-                Neighbour(
-                    first_seen[key][0], snapshot.path(visible[0]) if visible else None, shared[key], first_seen[key][1]
-                )
-            )
+        target, via = first_seen[key]
+        named = snapshot.notes_with(keys.name(target))
+        visible = named[view.notes[named]].tolist()
+        if visible:
+            found.append(Neighbour(target, snapshot.path(visible[0]), shared[key], via))
+        elif not len(named):
+            found.append(Neighbour(target, None, shared[key], via))
     return found[:12]

@@ -27,6 +27,7 @@ MOST_READ = 50  # passages
 _DISCOUNTS = {Status.STALE: 1.0, Status.DISPUTED: 1.0, Status.SUPERSEDED: 2.0, Status.EXPIRED: 2.0}
 _NOT_YET = 1.5  # the discount of a fact that is not yet true
 _LONGEST_CHAIN = 200
+_BULLET = r"(?m)^\s*[-*+] (?:\[.\] )?"  # with its check box
 
 
 @dataclass(repr=False)
@@ -62,7 +63,8 @@ class Hit(Readable):
     @property
     def brief(self) -> str:
         """The text as one short line, with links as they are read."""
-        line = " ".join(re.sub(r"(?m)^\s*[-*+] (?:\[.\] )?", "· ", as_read(self.text)).split()).removeprefix("· ")
+        with_dots = re.sub(_BULLET, "· ", as_read(self.text))
+        line = " ".join(with_dots.split()).removeprefix("· ")
         return line if len(line) <= 200 else f"{line[:199].rstrip()}…"
 
 
@@ -80,8 +82,11 @@ class View:
         history: bool = False,
         memories_only: bool = False,
     ) -> None:
-        self.store, self.viewer, self.history = store, viewer, history
-        self._whole, self.time = store.refresh(), store.now
+        self.store = store
+        self.viewer = viewer
+        self.history = history
+        self._whole = store.refresh()
+        self.time = store.now
         self._is_present = not (as_of or known_at)
         if known_at:
             viewer.require_owner("known_at")
@@ -98,7 +103,8 @@ class View:
             self.notes[:] = False
         self._ended = self.notes & (snapshot["note.ends"] <= self.time.timestamp())
         superseded = snapshot.mask(keys.SUPERSEDED)
-        self._superseded, self._has_superseded = self._ended & superseded, superseded.any()
+        self._superseded = self._ended & superseded
+        self._has_superseded = superseded.any()
         self._filters = filters or {}
         if not history:
             self.notes &= ~self._ended
@@ -113,9 +119,9 @@ class View:
         """With `only_relevant`, nothing unless it bears on the text enough to be offered unasked."""
         check_query(text, k)
         # A superseded fact is searched too: "where do I live" should find "I moved to Ghent" through it.
-        searched = (
-            self.passages | self.snapshot.passages_of(self._superseded) if self._superseded.any() else self.passages
-        )
+        searched = self.passages
+        if self._superseded.any():
+            searched = searched | self.snapshot.passages_of(self._superseded)
         ranking = rank(self.snapshot, text, searched, self.time.date(), k)
         if not ranking:
             return []
@@ -126,7 +132,8 @@ class View:
             if len(hits) >= k and score <= sorted(hit.score for hit in hits.values())[-k]:
                 break
             for hit in self._with_successors(ranking.candidates.rows.item(at), score):
-                hit.terms, hit.signals = terms, ranking.shares(at)
+                hit.terms = terms
+                hit.signals = ranking.shares(at)
                 if hit.score != score:
                     hit.signals["status"] = round(hit.score - score, 3)
                 if hit.row not in hits or hit.score > hits[hit.row].score:
@@ -137,7 +144,8 @@ class View:
         snapshot = self.snapshot
         note = int(snapshot.note_of[row])
         record = snapshot.record(note)
-        dated, day = aware(datetime.fromisoformat(record["date"])), date.fromordinal(int(snapshot["passage.day"][row]))
+        dated = aware(datetime.fromisoformat(record["date"]))
+        day = date.fromordinal(int(snapshot["passage.day"][row]))
         hit = Hit(
             text=snapshot.text("passage.text", row),
             path=snapshot.path(note),
@@ -152,8 +160,11 @@ class View:
         if "memory" in record and (memory := self._memory(note)):
             is_whole = snapshot["note.readers"][note] == Readers.ALL
             hit.memory = memory if is_whole else gate.memory(self.viewer, memory)
-            hit.kind, hit.layer, hit.date = memory.kind, memory.layer, memory.date
-            hit.status, hit.reason = memory.status, hit.memory.reason
+            hit.kind = memory.kind
+            hit.layer = memory.layer
+            hit.date = memory.date
+            hit.status = memory.status
+            hit.reason = hit.memory.reason
             if memory.valid_from and memory.valid_from > self.time and not hit.reason:
                 hit.reason = f"true from {memory.valid_from:%Y-%m-%d}"
             keeper = self.store.catalogue.by_id(memory.id) if self._is_present else None
@@ -167,7 +178,9 @@ class View:
         """Whether the note at a path is in view, under whatever name."""
         notes = self._whole.notes_with(keys.path(path))
         if not self.viewer.is_owner:
-            notes = notes + (self._whole["note.readers"][notes] == Readers.OWNER)
+            # What others may read of a note that is the owner's alone stands in the next row.
+            is_owners = self._whole["note.readers"][notes] == Readers.OWNER
+            notes = np.where(is_owners, notes + 1, notes)
         return bool(self.notes[notes].any())
 
     def _memory(self, note: int) -> Memory | None:
@@ -187,7 +200,8 @@ class View:
 
     def _with_successors(self, row: int, score: float) -> list[Hit]:
         """The hit if it may be shown, and above it each newer memory that replaced or disputes it."""
-        chain, rows = [self.hit(row)], {row}
+        chain = [self.hit(row)]
+        rows = {row}
         for hit in chain:
             if hit.memory and hit.status in (Status.SUPERSEDED, Status.DISPUTED) and len(chain) < _LONGEST_CHAIN:
                 ids = [hit.memory.superseded_by] if hit.status is Status.SUPERSEDED else hit.memory.disputed_by
@@ -199,24 +213,29 @@ class View:
         for hit in chain:
             is_ahead = hit.memory and hit.memory.valid_from and hit.memory.valid_from > self.time
             discount = _DISCOUNTS.get(hit.status, _NOT_YET if is_ahead else 0)
-            hit.score = round(score - discount / (1 if hit.row == row or is_ahead else 2), 3)
+            if hit.row != row and not is_ahead:
+                discount /= 2
+            hit.score = round(score - discount, 3)
         return [hit for hit in chain if self.passages[hit.row]]
 
     def _label_turn(self, hit: Hit) -> None:
         """A chat turn shares the fate of the fact that was taken from it."""
         digests = self.snapshot["passage.digest"][self._as_written(hit.row)].tolist()
         for note in self.snapshot.notes_with_any(keys.turn(words_digest(each)) for each in digests).tolist():
-            if (memory := self._memory(note)) and memory.status is Status.SUPERSEDED and self.viewer.sees(memory):
+            memory = self._memory(note)
+            if memory and memory.status is Status.SUPERSEDED and self.viewer.sees(memory):
                 scopes = TurnId.of(memory.properties).scopes(memory.scope)
                 if any(masks.notes_of_scope(self.snapshot, each)[self.snapshot.note_of[hit.row]] for each in scopes):
-                    hit.status, hit.reason = memory.status, memory.reason
+                    hit.status = memory.status
+                    hit.reason = memory.reason
 
     def _as_written(self, row: int) -> list[int]:
         """The passage itself, or if it was altered for others, the owner's that start on its line."""
         snapshot = self.snapshot
         if not snapshot["passage.traits"][row] & Trait.ALTERED:
             return [row]
-        note, lines = snapshot.note_of[row] - 1, snapshot["passage.line"]
+        note = snapshot.note_of[row] - 1
+        lines = snapshot["passage.line"]
         return [each for each in range(*snapshot.first_passage[note : note + 2]) if lines[each] == lines[row]]
 
 
@@ -231,7 +250,8 @@ def check_query(text: str, k: int, limit: int = MAX_QUERY) -> None:
 
 def list_memories(store: Store, viewer: Viewer, status: str | None, filters: Filters) -> list[Memory]:
     """Newest first, whatever their status unless one is asked for."""
-    snapshot, wanted = masks.as_read_by(store.refresh(), viewer), choice(Status, status) if status else None
+    snapshot = masks.as_read_by(store.refresh(), viewer)
+    wanted = choice(Status, status) if status else None
     if is_shut_out(store, viewer):
         return []
     notes = masks.matching_notes(store, snapshot, viewer, filters) & snapshot.mask(keys.MEMORY)
@@ -256,7 +276,9 @@ def read_around(store: Store, viewer: Viewer, path: str, line: int, before: int,
     lines = view.snapshot["passage.line"][rows]
     last = max(int(lines.searchsorted(line, "right")), 1)
     first = int(lines.searchsorted(lines[last - 1])) if len(rows) else 0
-    return [view.hit(row) for row in rows[max(first - max(before, 0), 0) : last + max(after, 0)][:MOST_READ].tolist()]
+    start = max(first - max(before, 0), 0)
+    end = last + max(after, 0)
+    return [view.hit(row) for row in rows[start:end][:MOST_READ].tolist()]
 
 
 def _as_committed(store: Store, when: datetime) -> Snapshot:
@@ -272,4 +294,5 @@ def _as_committed(store: Store, when: datetime) -> Snapshot:
     unchanged[snapshot.live] = [snapshot.path(row) in same for row in snapshot.live.nonzero()[0].tolist()]
     paths = sorted(filter(store.index.would_index, changed))
     blobs = store.git.blobs([f"{commit}:./{path}" for path in paths])
-    return store.index.with_versions(snapshot, unchanged, {p: b for p, b in zip(paths, blobs, strict=True) if b}, when)
+    versions = {path: data for path, data in zip(paths, blobs, strict=True) if data}
+    return store.index.with_versions(snapshot, unchanged, versions, when)

@@ -23,14 +23,15 @@ class Bearer(NamedTuple):
 
 def bearers(view: View, typed: str) -> list[Bearer]:
     """More than one where the name is ambiguous; none where it is at most a word of the text."""
-    if found := _exactly(view, typed) or _in_part(view, typed):
+    found = _named(view, typed)
+    if found:
         return found
     words = units(as_read(typed))
     if len(mentioning(view, [typed])) or len(words) > 4:
         return []
-    return list(
-        dict.fromkeys(each for slip in _slips(view, words, 3) for each in _exactly(view, slip) or _in_part(view, slip))
-    )
+    for slip in _slips(view, words, 3):
+        found += _named(view, slip)
+    return list(dict.fromkeys(found))
 
 
 def spellings(view: View, bearer: Bearer) -> list[str]:
@@ -48,14 +49,19 @@ def mentioning(view: View, names: list[str]) -> Array:
     return found
 
 
+def _named(view: View, name: str) -> list[Bearer]:
+    return _exactly(view, name) or _in_part(view, name)
+
+
 def _means(view: View, name: str, bearer: Bearer) -> bool:
-    found = _exactly(view, name) or _in_part(view, name)
+    found = _named(view, name)
     return len(found) == 1 and (found[0].note, name_of(found[0].name)) == (bearer.note, name_of(bearer.name))
 
 
 def _exactly(view: View, name: str) -> list[Bearer]:
     """By path, else by file name, else by title or alias, else by the links that lead to no note."""
-    snapshot, key = view.snapshot, name_of(name)
+    snapshot = view.snapshot
+    key = name_of(name)
     named = [note for note in snapshot.notes_with(keys.name(name)).tolist() if view.notes[note]]
     by_file = [note for note in named if name_of(snapshot.path(note)) == key]
     by_path = [
@@ -70,7 +76,8 @@ def _exactly(view: View, name: str) -> list[Bearer]:
 
 def _in_part(view: View, word: str) -> list[Bearer]:
     """Those whose first or last name it is."""
-    snapshot, key = view.snapshot, name_of(word)
+    snapshot = view.snapshot
+    key = name_of(word)
     if len(units(key)) != 1:
         return []
     notes = distinct(
@@ -100,9 +107,11 @@ def _first_name(view: View, name: str) -> list[str]:
 
 def _slips(view: View, words: list[str], shortest: int) -> list[str]:
     """The name with one word replaced by a word of the vault that is a slip of the finger away."""
-    return [
-        " ".join([*words[:at], close, *words[at + 1 :]])
-        for at, word in enumerate(words)
-        for _, close in (close_words(view.snapshot, word) if len(word) >= shortest else [])
-        if close != word
-    ]
+    slips = []
+    for at, word in enumerate(words):
+        if len(word) < shortest:
+            continue
+        for _, close in close_words(view.snapshot, word):
+            if close != word:
+                slips.append(" ".join([*words[:at], close, *words[at + 1 :]]))
+    return slips

@@ -47,15 +47,16 @@ def suggest(view: View, text: str, k: int, path: str | None) -> list[Hit]:
         if passages[row] and score > max(closeness.get(naming.note, 0), 0.05):
             spaced = "".join(word if is_unspaced(word) else f" {word} " for word in naming.words)
             offers[naming.note] = Offer(score, row, f"the text names it (“{' '.join(spaced.split())}”)")
-    for file in [*files, *([path] if path and not path.lower().endswith(".md") else [])]:
+    if path and not path.lower().endswith(".md"):
+        files.append(path)
+    for file in files:
         for row in _citing(view, file):
             note = int(snapshot.note_of[row])
             if passages[row]:
                 offers[note] = Offer(2 + closeness.get(note, 0), row, f"it cites {file}")
+    best = sorted(offers.values(), key=lambda offer: (-offer.score, snapshot["passage.tie"][offer.row]))
     hits = []
-    for score, row, reason in sorted(
-        offers.values(), key=lambda offer: (-offer.score, snapshot["passage.tie"][offer.row])
-    )[:k]:
+    for score, row, reason in best[:k]:
         hit = view.hit(row, round(score, 4))
         hit.reason = reason
         hits.append(hit)
@@ -73,7 +74,8 @@ def _diff_parts(text: str) -> tuple[list[str], str]:
 def _close_in_meaning(ranking: Ranking | None) -> dict[int, Offer]:
     offers: dict[int, Offer] = {}
     if ranking:
-        candidates, shares = ranking.candidates, scaled(ranking.scores)
+        candidates = ranking.candidates
+        shares = scaled(ranking.scores)
         is_close = (candidates.matches[0] == 1) @ candidates.weights > _COVERED
         is_close |= (ranking.signals["meaning"] > 0.25) & (candidates.window @ candidates.weights > 0.25)
         for at in ranking.order.tolist():
@@ -87,7 +89,12 @@ def _chance_of_link(view: View, naming: Naming) -> float:
     """How often these words are a link to the note where they stand in the vault, with a prior for rare ones."""
     notes = runs(view.snapshot.note_of[passages_with_all(view.snapshot, naming.words)])[0]
     standing = max(int(np.count_nonzero(notes != naming.note)), naming.links)
-    prior = (0.85 if len(naming.words) > 1 else 0.35) if naming.is_own_name else 0
+    if not naming.is_own_name:
+        prior = 0.0
+    elif len(naming.words) > 1:
+        prior = 0.85
+    else:
+        prior = 0.35
     share = (naming.links + 3 * prior) / (standing + 3)
     return share * (1 + 0.25 * math.log(naming.times))
 

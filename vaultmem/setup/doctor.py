@@ -22,7 +22,9 @@ class Check:
 
 
 def examine(store: Store) -> list[Check]:
-    checks = [_git(store), *([_hooks(store.git)] if store.git.is_own else [])]
+    checks = [_git(store)]
+    if store.git.is_own:
+        checks.append(_hooks(store.git))
     try:
         store.configure()
     except VaultError as error:
@@ -51,10 +53,14 @@ def _git(store: Store) -> Check:
     if not git.is_own:
         return Check("git", f"inside the repository {git.top}, so commits are left to you")
     try:
-        problems = [f"Nothing can be committed: {obstacle}."] if (obstacle := git.obstacle()) else []
+        problems = []
+        obstacle = git.obstacle()
+        if obstacle:
+            problems.append(f"Nothing can be committed: {obstacle}.")
         if not git.text("var", "GIT_COMMITTER_IDENT", check=False):
             problems.append("Git does not know who you are. Set user.name and user.email with `git config`.")
-        if waiting := len(store.writer.pending()):
+        waiting = len(store.writer.pending())
+        if waiting:
             problems.append(
                 f"{waiting} writes are saved but not committed. `vaultmem dream` commits them, or says why not."
             )

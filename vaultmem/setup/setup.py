@@ -63,7 +63,8 @@ def init(store: Store) -> list[str]:
         store.root.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise VaultError(f"{store.root} cannot be made a folder ({error.strerror}). Choose another path.") from error
-    git, writer = store.git, store.writer
+    git = store.git
+    writer = store.writer
     notices += restore_settings(store)
     try:
         if not git.top:
@@ -149,7 +150,9 @@ def index(store: Store, rebuild: bool) -> Indexed:
     store.configure(retry_model=True)
     if rebuild or not store.index.cache.is_sound():
         store.index.discard()
-    statistics, work, model = store.refresh().statistics, store.index.work, store.index.model
+    statistics = store.refresh().statistics
+    work = store.index.work
+    model = store.index.model
     return Indexed(
         statistics["note"][0], statistics["passage"][0], work.read, work.embedded, model.name if model else None
     )
@@ -157,16 +160,15 @@ def index(store: Store, rebuild: bool) -> Indexed:
 
 def overview(store: Store, viewer: Viewer) -> Overview:
     memories = list_memories(store, viewer, None, {})
-    snapshot, git = store.snapshot, store.git
+    snapshot = store.snapshot
+    git = store.git
     visible = masks.visible(snapshot, viewer)
     if git.is_own:
         state = str(git.obstacle() or f"commits go to {(git.branch or '').removeprefix('refs/heads/')}")
+    elif git.top:
+        state = "inside a larger repository, so no commits are made"
     else:
-        state = (
-            "inside a larger repository, so no commits are made"
-            if git.top
-            else "no repository; `vaultmem init` makes one"
-        )
+        state = "no repository; `vaultmem init` makes one"
     return Overview(
         path=str(store.root),
         notes=int(visible.sum()),
