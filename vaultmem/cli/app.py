@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from vaultmem import __version__
+from vaultmem.cli.repeats import each_warning_once
 from vaultmem.errors import VaultError, nearest, printable
 
 # Section of --help: {module: its commands}
@@ -20,6 +21,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Git": {"syncing": ("sync", "erase"), "hooks": ("hooks",)},
     "Agents and apps": {"connecting": ("connect", "mcp")},
 }
+_SERVERS = {"mcp"}  # they run for days, so a warning that comes again is news
 
 
 def _commands_in(section: dict[str, tuple[str, ...]]) -> dict[str, str]:
@@ -95,3 +97,6 @@ def app(vault: str | None, scope: str | None) -> None:
       vaultmem remember "Ana prefers window seats" --about "Ana Reis"
       vaultmem recall "where does Ana like to sit"
     """
+    context = click.get_current_context()
+    if context.invoked_subcommand not in _SERVERS:
+        context.with_resource(each_warning_once())
