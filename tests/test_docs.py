@@ -221,7 +221,7 @@ def test_the_settings_page_has_every_setting_and_variable():
         ("Keywords in a query", "index.query.MOST_TERMS"),
         ("A text for `suggest`", "recall.suggest.MAX_DRAFT"),
         ("Passages behind a card", "recall.entities.MOST_PASSAGES"),
-        ("Passages from `read`", "recall.hits.MOST_READ"),
+        ("Passages from `read`", "recall.reading.MOST_READ"),
         ("A memory checked for conflicts", "text.contradictions.MAX_LENGTH"),
         ("Memories compared on one topic", "store.catalogue.MOST_RIVALS"),
         ("An export", "notes.exports.MAX_EXPORT_BYTES"),

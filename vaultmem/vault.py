@@ -18,7 +18,9 @@ from vaultmem.errors import VaultError
 from vaultmem.memory import evidence, gate
 from vaultmem.memory.access import OWNER, Filters, Several, Viewer, lookup, several
 from vaultmem.memory.model import Memory, When
-from vaultmem.recall.hits import Hit, View, list_memories, read_around
+from vaultmem.recall.hits import Hit, View
+from vaultmem.recall.listing import list_memories
+from vaultmem.recall.reading import read_around
 from vaultmem.store.store import Store
 from vaultmem.sync.driver import install_driver, renew_driver
 

@@ -29,8 +29,16 @@ from vaultmem.text.words import content_words, digest, fold, stem
 TAG = "chat"
 LEFT_OUT = "[forgotten]"
 
+_CODE_LENGTH = 8
+_CODE = r"\w{8}"
+_MOST_ECHOES = 6
+_MOST_REPLIES = 12
 _FENCE = r"[ \t>]*(`{3,}+(?!.*`)|~{3,})\s*(\S*)"
-_ROLE = rf"(?im)^(?=[ \t*_]*(?:{'|'.join(sorted(USER_ROLES | ASSISTANT_ROLES))})[*_]*:)"
+_ROLES = "|".join(sorted(USER_ROLES | ASSISTANT_ROLES))
+_ROLE = rf"(?im)^(?=[ \t*_]*(?:{_ROLES})[*_]*:)"
+_HEADING = r"(?m)^ {0,3}#{1,6}[ \t\xa0]+(.*)"
+_DAY_HEADING = r"(?m)^## (\d{4}-\d\d-\d\d)$"
+_BLOCK_START = r"```|~~~|[-*|>] |\d+\. "
 # Obsidian's plugins run code blocks by their language, so only these keep theirs.
 _LANGUAGES = r"bash|sh|c|cpp|csharp|css|diff|go|html|java|javascript|js|json|python|ruby|rust|sql|toml|typescript|yaml"
 # A zero-width space after each of these leaves the text looking the same, and makes it only text.
@@ -44,11 +52,21 @@ _ACTIVE = (
 def as_kept(chat: Chat) -> Chat:
     """The chat without its secrets and private parts. Nothing is taken from a chat, or written of it, before this."""
     texts = without_confidences([Said(turn.role, turn.text) for turn in chat.turns])
-    turns = [turn._replace(text=text.rstrip()) for turn, text in zip(chat.turns, texts, strict=True)]
-    altered = [(turn.text, text) for turn, text in zip(chat.turns, texts, strict=True) if turn.text != text]
-    # A title sums the chat up, with what was taken out of it.
-    tells = any(PRIVATE in kept or (stems(said) - stems(kept)) & stems(chat.title) for said, kept in altered)
-    return chat._replace(title="" if tells else redact(chat.title), turns=turns)
+    turns = []
+    title = redact(chat.title)
+    for turn, text in zip(chat.turns, texts, strict=True):
+        turns.append(turn._replace(text=text.rstrip()))
+        if text != turn.text and _may_tell(chat.title, turn.text, text):
+            title = ""
+    return chat._replace(title=title, turns=turns)
+
+
+def _may_tell(title: str, said: str, kept: str) -> bool:
+    """Whether a title, which sums its chat up, may give away what was taken out of a turn."""
+    if PRIVATE in kept:
+        return True
+    taken_out = stems(said) - stems(kept)
+    return bool(taken_out & stems(title))
 
 
 def note_of(plan: Plan, chat: Chat) -> Note:
@@ -61,9 +79,13 @@ def note_of(plan: Plan, chat: Chat) -> Note:
 
 
 def new_turns(note: Note, chat: Chat) -> list[Turn]:
-    """A note lists the turns that it was given, so that words taken out of it are never put back."""
-    known = set(re.findall(r"\w{8}", as_text(note.properties.get("turns")) or ""))
+    """The turns that a note was never given. It lists those it was, so that words taken out are never put back."""
+    known = set(re.findall(_CODE, _turn_codes(note)))
     return [turn for turn in chat.turns if _code(turn.id) not in known]
+
+
+def _turn_codes(note: Note) -> str:
+    return as_text(note.properties.get("turns")) or ""
 
 
 def is_erased(plan: Plan, note: Note, chat: Chat) -> bool:
@@ -74,81 +96,128 @@ def is_erased(plan: Plan, note: Note, chat: Chat) -> bool:
 def chat_codes(note: Note) -> list[str]:
     """The code by which an imported chat's note is known. Other notes have none."""
     is_imported = "export" in note.properties and "turns" in note.properties
-    return re.findall(r"-([0-9a-f]{12})\b", " ".join(note.aliases)) if is_imported else []
+    if not is_imported:
+        return []
+    return re.findall(r"-([0-9a-f]{12})\b", " ".join(note.aliases))
 
 
 def extended(plan: Plan, note: Note, chat: Chat, hidden: Collection[str], **properties: NewValue) -> Note:
     """The note with the chat's new turns at its end, but for passages with a `hidden` digest."""
     turns = new_turns(note, chat)
-    started = on_clock(plan, chat.time) or plan.now
-    day = "".join(re.findall(r"(?m)^## (\d{4}-\d\d-\d\d)$", note.body)[-1:])
-    blocks = [note.body.strip()] if note.body.strip() else []
+    changes: dict[str, NewValue] = {}
+    if not note.data:
+        changes = _first_properties(plan, chat) | properties
+    new_codes = "".join(_code(turn.id) for turn in turns)
+    changes["turns"] = _turn_codes(note) + new_codes
+    return note.edited(changes, _body_with(plan, note.body, turns, hidden))
+
+
+def _first_properties(plan: Plan, chat: Chat) -> dict[str, NewValue]:
+    """Those of a chat's note when it is new."""
+    return {
+        "title": _inert(chat.title[:200], _ACTIVE) or None,
+        "created": on_clock(plan, chat.time) or plan.now,
+        "aliases": [_alias(plan, chat)],
+        "tags": [f"{TAG}/{chat.origin}"],
+        "scope": plan.viewer.scope,
+    }
+
+
+def _body_with(plan: Plan, body: str, turns: list[Turn], hidden: Collection[str]) -> str:
+    """A note's body with more turns, and a heading wherever a new day starts."""
+    days = re.findall(_DAY_HEADING, body)
+    day = days[-1] if days else ""
+    blocks = []
+    if body.strip():
+        blocks.append(body.strip())
     for turn in turns:
         said = on_clock(plan, turn.time)
         if said and said.date().isoformat() != day:
             day = said.date().isoformat()
             blocks.append(f"## {day}")
-        blocks.append(_without(as_markdown(turn), hidden) if hidden else as_markdown(turn))
-    opening: dict[str, NewValue] = {
-        "title": _inert(chat.title[:200], _ACTIVE) or None,
-        "created": started,
-        "aliases": [_alias(plan, chat)],
-        "tags": [f"{TAG}/{chat.origin}"],
-        "scope": plan.viewer.scope,
-    }
-    codes = (as_text(note.properties.get("turns")) or "") + "".join(_code(turn.id) for turn in turns)
-    return note.edited(({} if note.data else opening | properties) | {"turns": codes}, "\n\n".join(blocks))
+        markdown = as_markdown(turn)
+        if hidden:
+            markdown = _without(markdown, hidden)
+        blocks.append(markdown)
+    return "\n\n".join(blocks)
 
 
 def export_label(path: Path) -> str:
-    """Its name, and a code for its place, since every product calls its export conversations.json."""
+    """An export's name, and a code for its place, since every product calls its export conversations.json."""
     place = os.path.realpath(os.path.expanduser(path))
-    return f"{printable(os.path.basename(os.path.abspath(path)))} {_code(place)}"
+    name = os.path.basename(os.path.abspath(path))
+    return f"{printable(name)} {_code(place)}"
 
 
 def notes_from(store: Store, plan: Plan, source: str) -> list[str]:
     """The viewer's chat notes that came from an export's path, or else from its name, a product, a folder or a link."""
     snapshot = store.snapshot
-    scope = plan.viewer.scope
-    own = masks.visible(snapshot, plan.viewer) & snapshot.mask(keys.tag(TAG))
-    if scope:
-        own &= snapshot.mask(keys.under(scope))
-    labels = {}
-    for row in own.nonzero()[0].tolist():
-        properties = Note("", plan.read(snapshot.path(row)) or b"").properties
-        if "turns" in properties:
-            labels[row] = as_text(properties.get("export")) or ""
-    rows = [row for row, label in labels.items() if label[-8:] == export_label(Path(source))[-8:]]
+    labels = _export_labels(store, plan)
+    place_code = export_label(Path(source))[-_CODE_LENGTH:]
+    rows = [row for row, label in labels.items() if label.endswith(place_code)]
     if not rows:
         name = fold(source).strip().rstrip("/")
-        named = snapshot.mask(keys.tag(f"{TAG}/{name.replace(' ', '-')}"), keys.folder(name))
+        product = name.replace(" ", "-")
+        named = snapshot.mask(keys.tag(f"{TAG}/{product}"), keys.folder(name))
         if note_link(source):
             named |= snapshot.mask(keys.name(source))
-        rows = [row for row, label in labels.items() if named[row] or fold(label[:-9]) == name]
+        for row, label in labels.items():
+            export_name = label[: -_CODE_LENGTH - 1]
+            if named[row] or fold(export_name) == name:
+                rows.append(row)
     return [snapshot.path(row) for row in rows]
+
+
+def _export_labels(store: Store, plan: Plan) -> dict[int, str]:
+    """The label of each of the viewer's chat notes, by its row. It is empty for a chat that was not imported."""
+    snapshot = store.snapshot
+    own = masks.visible(snapshot, plan.viewer) & snapshot.mask(keys.tag(TAG))
+    if plan.viewer.scope:
+        own &= snapshot.mask(keys.under(plan.viewer.scope))
+    labels = {}
+    for row in own.nonzero()[0].tolist():
+        data = plan.read(snapshot.path(row)) or b""
+        properties = Note("", data).properties
+        if "turns" in properties:
+            labels[row] = as_text(properties.get("export")) or ""
+    return labels
 
 
 def as_markdown(turn: Turn) -> str:
     """A turn that cannot speak for another, date or swallow what follows it, load anything or run anything."""
     text = "\n".join(_blocks(turn.text))
-    opens_block = re.match(r"```|~~~|[-*|>] |\d+\. ", text)
-    return f"**{turn.role}:**\n{text}" if opens_block else f"**{turn.role}:** {text}"
+    if re.match(_BLOCK_START, text):
+        return f"**{turn.role}:**\n{text}"
+    return f"**{turn.role}:** {text}"
 
 
 def passage_digests(statement: str, turns: list[Turn]) -> list[str]:
-    """Of the passage of the first turn that a statement came from, then of others that repeat most of it, and of those
-    in the reply that have one of its rare words."""
+    """The digests of the passages that hold a statement.
+
+    First comes the passage of the first turn that it came from, then others that repeat most of it, then those of the
+    later turns that have one of its rare words.
+    """
     wanted = set(map(stem, content_words(statement)))
+    rare = set(map(fold, rare_words(statement)))
 
     def shared(passage: Passage) -> int:
         return len(wanted.intersection(map(stem, content_words(passage.said))))
 
-    own, *later = (outline(as_markdown(turn), 1)[0] for turn in turns)
-    echoes = [each for passages in (own, *later) for each in passages if 2 * shared(each) >= len(wanted) > 0]
-    rare = set(map(fold, rare_words(statement)))
-    replies = [each for passages in later for each in passages if rare.intersection(content_words(each.said))]
-    chosen = [max(own, key=shared), *sorted(echoes, key=shared, reverse=True)[:6], *replies[:12]]
+    own = _passages(as_markdown(turns[0]))
+    later = []
+    for turn in turns[1:]:
+        later += _passages(as_markdown(turn))
+    echoes = []
+    if wanted:
+        echoes = [each for each in own + later if shared(each) >= len(wanted) / 2]
+    echoes.sort(key=shared, reverse=True)
+    replies = [each for each in later if rare.intersection(content_words(each.said))]
+    chosen = [max(own, key=shared), *echoes[:_MOST_ECHOES], *replies[:_MOST_REPLIES]]
     return list(dict.fromkeys(map(passage_digest, chosen)))
+
+
+def _passages(markdown: str) -> list[Passage]:
+    return outline(markdown, 1)[0]
 
 
 def passage_digest(passage: Passage) -> str:
@@ -156,10 +225,13 @@ def passage_digest(passage: Passage) -> str:
 
 
 def on_clock(plan: Plan, time: datetime | None) -> datetime | None:
-    """Programs stamp messages in UTC, but "yesterday" counts from the user's own day."""
-    if time and not time.utcoffset() and 1 < time.year < 9999:
+    """A time in the user's zone, if a program stamped it in UTC, since "yesterday" counts from the user's own day."""
+    if time is None:
+        return None
+    can_be_shifted = 1 < time.year < 9999
+    if not time.utcoffset() and can_be_shifted:
         time = time.astimezone(plan.now.tzinfo)
-    return time and time.replace(microsecond=0)
+    return time.replace(microsecond=0)
 
 
 def _blocks(text: str) -> Iterator[str]:
@@ -167,7 +239,7 @@ def _blocks(text: str) -> Iterator[str]:
     run: list[str] = []
     fence = ""
     for line in text.split("\n"):
-        if fence and re.fullmatch(rf"[ \t>]*{fence}[ \t>{fence[0]}]*", line):
+        if fence and _closes(fence, line):
             yield _as_code(run, fence)
             run = []
             fence = ""
@@ -180,11 +252,18 @@ def _blocks(text: str) -> Iterator[str]:
             yield _as_prose(run)
         run = []
         fence, language = opening.groups()
-        yield fence + language if re.fullmatch(_LANGUAGES, language) else fence
+        if not re.fullmatch(_LANGUAGES, language):
+            language = ""
+        yield fence + language
     if fence:
         yield _as_code(run, fence)
     elif run:
         yield _as_prose(run)
+
+
+def _closes(fence: str, line: str) -> bool:
+    """Whether a line is this fence or a longer one, however it is indented or quoted."""
+    return bool(re.fullmatch(rf"[ \t>]*{fence}[ \t>{fence[0]}]*", line))
 
 
 def _as_code(lines: list[str], fence: str) -> str:
@@ -195,17 +274,24 @@ def _as_code(lines: list[str], fence: str) -> str:
 
 def _as_prose(lines: list[str]) -> str:
     """Headings become bold text, and a line that starts as a turn does becomes a quotation."""
-    prose = re.sub(r"(?m)^ {0,3}#{1,6}[ \t\xa0]+(.*)", r"**\1**", "\n".join(lines))
-    return _inert(re.sub(_ROLE, "> ", prose), _ACTIVE)
+    prose = "\n".join(lines)
+    prose = re.sub(_HEADING, r"**\1**", prose)
+    prose = re.sub(_ROLE, "> ", prose)
+    return _inert(prose, _ACTIVE)
 
 
 def _inert(text: str, active: str) -> str:
+    """The text with a zero-width space after each match of `active`."""
     return re.sub(active, "\\g<0>\u200b", text)
 
 
 def _without(markdown: str, hidden: Collection[str]) -> str:
-    for passage in outline(markdown, 1)[0]:
-        if not passage.is_code and passage_digest(passage) in hidden and (words := passage.said.strip(f"{CUT} ")):
+    """A turn with LEFT_OUT in place of each passage of prose that has a hidden digest."""
+    for passage in _passages(markdown):
+        if passage.is_code or passage_digest(passage) not in hidden:
+            continue
+        words = passage.said.strip(f"{CUT} ")
+        if words:
             markdown = markdown.replace(words, LEFT_OUT)
     return markdown
 
@@ -215,8 +301,9 @@ def _alias(plan: Plan, chat: Chat) -> str:
 
 
 def _chat_code(plan: Plan, chat: Chat) -> str:
-    return f"{digest(f'{plan.viewer.scope} {chat.id}'):016x}"[:12]
+    return _code(f"{plan.viewer.scope} {chat.id}", length=12)
 
 
-def _code(text: str) -> str:
-    return f"{digest(text):016x}"[:8]
+def _code(text: str, length: int = _CODE_LENGTH) -> str:
+    """The first hexadecimal digits of a text's digest."""
+    return f"{digest(text):016x}"[:length]

@@ -16,7 +16,7 @@ from vaultmem.store.store import Store
 
 _BY_HAND = {"A": "write", "M": "edit", "D": "delete", "R": "rename"}
 
-Steps = dict[str, list[Step] | None]  # by commit; None for one made by hand
+Files = dict[str, list[FileChange]]  # by commit
 
 
 @dataclass(repr=False)
@@ -32,70 +32,94 @@ class Event(Readable):
 
 
 def history(store: Store, viewer: Viewer, id: str | None) -> list[Event]:
-    """Newest first. Our commits name their ids, so only the others need a diff."""
+    """The events of one memory, or of all, newest first."""
     if is_shut_out(store, viewer):
         return []
     id = str(id).strip() if id else None
-    memory = None
-    if id and viewer.is_owner:
-        memory = store.catalogue.by_id(id)
-    elif id:
-        memory = lookup(store, viewer, id)
-    commits = log(store.git)
-    if id:
-        commits = [commit for commit in commits if id in commit.message or not is_ours(commit.message)]
-    steps = {commit.id: steps_in(commit.message) for commit in commits}
-    files: dict[str, list[FileChange]] = {}
-    if commits:
-        files = changed_files(store.git, [commit.id for commit in commits if id or steps[commit.id] is None])
-    events = _of_one(commits, steps, files, id, memory) if id else _of_all(store, commits, steps, files)
-    if id and not (events or memory):
-        raise VaultError(f"No memory has or had the id {id!r:.80}. `list` and `recall` show the ids.")
+    events = _of_one(store, viewer, id) if id else _of_all(store)
     if not viewer.is_owner:
         seen = {memory.id for memory in store.catalogue.all() if viewer.sees(memory)}
         return [replace(event, path=None) for event in events if event.id in seen]
     if id and events:
-        for event, data in zip(events, store.git.blobs([f"{e.commit}:./{e.path}" for e in events]), strict=True):
-            event.text = Note(event.path, data).body.strip() if data and event.path else None
+        _add_texts(store, events)
     return events
 
 
-def _of_all(store: Store, commits: list[Commit], steps: Steps, files: dict[str, list[FileChange]]) -> list[Event]:
+def _add_texts(store: Store, events: list[Event]) -> None:
+    """Gives each event the memory's text as its commit left it."""
+    versions = store.git.blobs([f"{event.commit}:./{event.path}" for event in events])
+    for event, data in zip(events, versions, strict=True):
+        if data and event.path:
+            event.text = Note(event.path, data).body.strip()
+
+
+def _of_all(store: Store) -> list[Event]:
+    """The events of all memories. Our commits name their ids, so only the others need a diff."""
+    commits = log(store.git)
+    steps = {commit.id: steps_in(commit.message) for commit in commits}
+    by_hand = [commit.id for commit in commits if steps[commit.id] is None]
+    files = changed_files(store.git, by_hand) if commits else {}
     snapshot = store.snapshot
-    events = []
     rows = {snapshot.path(row): row for row in snapshot.notes_with(keys.MEMORY).tolist()}
+    events = []
     for commit in commits:
         for step in reversed(steps[commit.id] or []):
             if step.action != REVERTS:  # it names a commit
                 first_id = step.ids[0] if step.ids else None
                 events.append(_event(commit, step.action, first_id, step.agent))
         for change in files.get(commit.id, ()):
-            id = snapshot.record(rows[change.path])["id"] if change.path in rows else None
-            if id or (change.path.startswith(f"{FOLDER}/") and change.path.endswith(".md")):
-                events.append(_event(commit, _BY_HAND.get(change.status, "edit"), id, None, change.path))
+            id = None
+            if change.path in rows:
+                id = snapshot.record(rows[change.path])["id"]
+            is_among_memories = change.path.startswith(f"{FOLDER}/") and change.path.endswith(".md")
+            if id or is_among_memories:
+                events.append(_event_by_hand(commit, change, id))
     return events
 
 
-def _of_one(
-    commits: list[Commit], steps: Steps, files: dict[str, list[FileChange]], id: str, memory: Memory | None
-) -> list[Event]:
-    """Follows the file back through renames. A forgotten one is first known by the id that ends its name."""
+def _of_one(store: Store, viewer: Viewer, id: str) -> list[Event]:
+    """The events of one memory, which may be forgotten by now."""
+    memory = store.catalogue.by_id(id) if viewer.is_owner else lookup(store, viewer, id)
+    commits = [commit for commit in log(store.git) if id in commit.message or not is_ours(commit.message)]
+    files = changed_files(store.git, [commit.id for commit in commits]) if commits else {}
+    events = _following_renames(commits, files, id, memory)
+    if not events and not memory:
+        raise VaultError(f"No memory has or had the id {id!r:.80}. `list` and `recall` show the ids.")
+    return events
+
+
+def _following_renames(commits: list[Commit], files: Files, id: str, memory: Memory | None) -> list[Event]:
+    """The events of a memory's file under all its names. A forgotten one is known by the id that ends its name."""
     events = []
     path = memory.path if memory else None
     endings = (f"-{id}.md", f"/{id}.md")
     for commit in commits:
         own = [each for each in files[commit.id] if each.path == path or each.path.endswith(endings)]
+        # A move may show as a deletion and an addition, and then the addition counts.
         change = min(own, key=lambda each: each.status == "D", default=None)
-        ours = steps[commit.id]
-        if ours is not None:
-            mine = [step for step in reversed(ours) if id in step.ids]
-            # A step that names this memory second was done to another, and is told only if nothing else happened here.
-            mine = [step for step in mine if step.ids[0] == id] or mine
-            events += [_event(commit, step.action, id, step.agent, change.path if change else path) for step in mine]
+        steps = steps_in(commit.message)
+        if steps is not None:
+            path_then = change.path if change else path
+            for step in _steps_on(id, steps):
+                events.append(_event(commit, step.action, id, step.agent, path_then))
         elif change:
-            events.append(_event(commit, _BY_HAND.get(change.status, "edit"), id, None, change.path))
-        path = next((each.old_path for each in own if each.status != "A"), path)
+            events.append(_event_by_hand(commit, change, id))
+        old_paths = [each.old_path for each in own if each.status != "A"]
+        if old_paths:
+            path = old_paths[0]
     return events
+
+
+def _steps_on(id: str, steps: list[Step]) -> list[Step]:
+    """The steps that were done to a memory, newest first. If there are none, those done to others that name it."""
+    naming = [step for step in reversed(steps) if id in step.ids]
+    done_to_it = [step for step in naming if step.ids[0] == id]
+    return done_to_it or naming
+
+
+def _event_by_hand(commit: Commit, change: FileChange, id: str | None) -> Event:
+    action = _BY_HAND.get(change.status, "edit")
+    return _event(commit, action, id, None, change.path)
 
 
 def _event(commit: Commit, action: str, id: str | None, agent: str | None, path: str | None = None) -> Event:

@@ -51,6 +51,13 @@ def _undo_step(store: Store, plan: Plan, name: str | None) -> None:
             f" removed. {NAME_ANOTHER}"
         )
     _undo_later_effects(plan, found)
+    _write_reverted(plan, found, reverted)
+    _log_undo(plan, found)
+    if not name and found.verb == "dream":
+        plan.report.notices.append("The last step was a dream, which is not repeated. `undo` again goes further back.")
+
+
+def _write_reverted(plan: Plan, found: Undoable, reverted: dict[str, bytes | None]) -> None:
     reason = f"takes back {found.step.id[:7]}, {found.title}"
     for path, data in reverted.items():
         if path == ledger.PATH:
@@ -59,20 +66,25 @@ def _undo_step(store: Store, plan: Plan, name: str | None) -> None:
         else:
             plan.write(path, data)
             plan.report.changes.append(Change("undo", None, path, reason))
-    plan.record(*(ledger.undone(line.action, *line.ids) for line in found.lines if line.action in AUTOMATIC))
+
+
+def _log_undo(plan: Plan, found: Undoable) -> None:
+    """Tells later dreams not to repeat the step, and later undos that it is taken back."""
+    not_again = [ledger.undone(line.action, *line.ids) for line in found.lines if line.action in AUTOMATIC]
+    plan.record(*not_again)
     ids = dict.fromkeys(line.ids[0] for line in found.lines if line.ids)
     for id in ids:
         plan.log("undo", id)
     plan.log(found.reference.action, *found.reference.ids)
-    if not name and (found.part or found.step.verbs[0]) == "dream":
-        plan.report.notices.append("The last step was a dream, which is not repeated. `undo` again goes further back.")
 
 
 def _undo_later_effects(plan: Plan, found: Undoable) -> None:
     """Takes back what followed from a step, and is not among its own changes."""
     deleted = {id_in(change.path, change.before) for change in found.changes if change.after is None}
     for line in found.lines:
-        memory = plan.catalogue.by_id(line.ids[0]) if line.ids else None
+        if not line.ids:
+            continue
+        memory = plan.catalogue.by_id(line.ids[0])
         if not memory:
             continue
         if line.action in ("remember", "propose"):
@@ -82,16 +94,19 @@ def _undo_later_effects(plan: Plan, found: Undoable) -> None:
 
 
 def _reverted(plan: Plan, found: Undoable) -> dict[str, bytes | None]:
-    """The files that change when a step's lines are taken out, and no others."""
+    """The new content of each file that changes when a step is taken back. None deletes the file."""
     files: dict[str, bytes | None] = {}
     moves = undoable.moves(found.changes)
     for old, new in moves:
         moved = plan.read(new.path)
-        if moved is not None:
-            restored = _without(FileWrite(new.path, old.before, new.after), moved)
-            if plan.read(old.path) is not None and not is_same(plan.read(old.path), restored):
-                raise _changed_since(old.path)
-            files |= {new.path: None, old.path: restored}
+        if moved is None:
+            continue
+        restored = _without(FileWrite(new.path, old.before, new.after), moved)
+        at_old_path = plan.read(old.path)
+        if at_old_path is not None and not is_same(at_old_path, restored):
+            raise _changed_since(old.path)
+        files[new.path] = None
+        files[old.path] = restored
     paired = {change.path for pair in moves for change in pair}
     for change in found.changes:
         if change.path in paired:
@@ -101,23 +116,30 @@ def _reverted(plan: Plan, found: Undoable) -> dict[str, bytes | None]:
         if not actions:
             files[change.path] = _without(change, current)
         elif "archive" in actions and current is not None:
-            home = f"{FOLDER}/{change.path.rpartition('/')[2]}"
+            file_name = change.path.rpartition("/")[2]
+            home = f"{FOLDER}/{file_name}"
             if plan.read(home) is not None:
                 raise _changed_since(home)
-            files |= {change.path: None, home: current}
+            files[change.path] = None
+            files[home] = current
         elif current is not None:
             raise VaultError(f"Git never had {change.path} as it was before, so nothing is undone. Use `update`.")
     return {path: data for path, data in files.items() if data != plan.read(path)}
 
 
 def _actions_on_older_memory(found: Undoable, change: FileWrite) -> set[str]:
-    """A file may be new to git though the step did not make it: it was short, or typed and never committed."""
-    id = id_in(change.path, change.after) if change.before is None else None
-    actions = {line.action for line in found.lines if line.ids[:1] == (id,)}
-    return actions if actions.isdisjoint(_CREATING) else set()
+    """What a step did to a memory that is new to git but older than the step: it was short, or never committed."""
+    if change.before is not None:
+        return set()
+    id = id_in(change.path, change.after)
+    actions = {line.action for line in found.lines if line.ids and line.ids[0] == id}
+    if actions & _CREATING:
+        return set()
+    return actions
 
 
 def _without(change: FileWrite, current: bytes | None) -> bytes | None:
+    """A file's current content with one change taken out."""
     try:
         return carry(change.path, change.after, change.before, current)
     except Overlap:
@@ -129,7 +151,7 @@ def _changed_since(path: str) -> VaultError:
 
 
 def _undo_source(store: Store, plan: Plan, source: str) -> None:
-    """Unlike `forget`, this leaves no record, so the same source can be brought in again."""
+    """Takes back all from a source. Unlike `forget`, it leaves no record, so the source can be brought in again."""
     origin = Origin(plan.store, plan.viewer, source)
     paths = notes_from(store, plan, source)
     if note_link(source):
@@ -137,11 +159,12 @@ def _undo_source(store: Store, plan: Plan, source: str) -> None:
     _remove_chats(plan, paths)
     chats = set(paths)
 
-    def is_undone(own: str) -> bool:
-        return origin.is_cited_by(own) or origin.note_cited_by(own) in chats
+    def is_undone(cited: str) -> bool:
+        return origin.is_cited_by(cited) or origin.note_cited_by(cited) in chats
 
-    own = [each for each in plan.catalogue.all() if plan.viewer.may_change(each)]
-    for memory in plan.each(sorted(own, key=lambda memory: memory.date, reverse=True)):
+    changeable = [each for each in plan.catalogue.all() if plan.viewer.may_change(each)]
+    newest_first = sorted(changeable, key=lambda memory: memory.date, reverse=True)
+    for memory in plan.each(newest_first):
         if not any(map(is_undone, memory.sources)):
             if any(map(origin.may_be_cited_by, memory.sources)):
                 plan.report.notices.append(f"{memory.id} stays, because its source may be another note of that name.")
@@ -157,7 +180,7 @@ def _undo_source(store: Store, plan: Plan, source: str) -> None:
 
 
 def _remove_chats(plan: Plan, paths: list[str]) -> None:
-    """One that git could not give back as it is now stays."""
+    """Deletes the notes of chats, except those that git could not give back as they are now."""
     edited = plan.store.files.edited_by_user() if paths else set()
     for path in paths:
         if path in edited:

@@ -13,10 +13,12 @@ def main() -> None:
 
 
 def say(line: str) -> None:
-    print(printable(f"vaultmem: {' '.join(line.split())}"), file=sys.stderr)
+    one_line = " ".join(line.split())
+    print(printable(f"vaultmem: {one_line}"), file=sys.stderr)
 
 
 def _run(hook: str = "", *arguments: str) -> int:
+    """Runs a hook, and gives the exit code."""
     try:
         from vaultmem.hooks.events import HOOKS
         from vaultmem.hooks.repository import Repository

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vaultmem.git.diffs import committed_changes, staged_changes
+from vaultmem.git.diffs import FileChange, committed_changes, staged_changes
 from vaultmem.git.runner import DirectGit
 from vaultmem.hooks import say
 from vaultmem.hooks.repository import Repository
@@ -27,7 +27,7 @@ _SETTLED = ".vaultmem/cache/settled"  # names a commit for which pre-commit has 
 
 
 def pre_commit(repository: Repository, *_: str) -> bool:
-    from vaultmem.git.edits import versions
+    """Whether the commit may go on, which it may unless it holds a secret."""
     from vaultmem.git.leaks import leaks_in
 
     git = repository.git
@@ -41,19 +41,27 @@ def pre_commit(repository: Repository, *_: str) -> bool:
     vault = repository.vault
     if not vault:
         return True
-    prefix = repository.prefix
     notes = [edit for edit in edits if repository.is_note(edit.path)]
-    code = [edit for edit in edits if repository.name and edit not in notes]
-    if not (notes or code) or _is_paused(vault):
-        return True
+    code = []
+    if repository.name:
+        code = [edit for edit in edits if edit not in notes]
+    if (notes or code) and not _is_paused(vault):
+        _advise(repository, vault, notes, code)
+    return True
 
+
+def _advise(repository: Repository, vault: Path, notes: list[FileChange], code: list[FileChange]) -> None:
+    """Prints what the vault knows about the staged notes and code."""
     _keep_quiet()
     from vaultmem.commits import advice, coding, staged
     from vaultmem.erase.returned import hidden_paths
+    from vaultmem.git.edits import versions
     from vaultmem.hooks.remarks import show
     from vaultmem.notes.paths import own_folder, replace_file
     from vaultmem.store.dreamt import is_dream_due
 
+    git = repository.git
+    prefix = repository.prefix
     changed = {path.removeprefix(prefix or ""): both for path, both in versions(git, notes).items()}
     store = staged.StagedStore(DirectGit(vault, os.environ), changed, hidden_paths)
     remarks = advice.about_notes(store) if notes else []
@@ -62,8 +70,8 @@ def pre_commit(repository: Repository, *_: str) -> bool:
     show(remarks)
     has_memories = any(map(store.catalogue.at_path, store.versions))
     if prefix == "" and not has_memories and not is_dream_due(store):
-        replace_file(own_folder(vault, "cache") / Path(_SETTLED).name, repository.commit_key.encode())
-    return True
+        settled = own_folder(vault, "cache") / Path(_SETTLED).name
+        replace_file(settled, repository.commit_key.encode())
 
 
 def post_commit(repository: Repository, *_: str) -> None:
@@ -87,18 +95,22 @@ def post_commit(repository: Repository, *_: str) -> None:
 
 
 def refresh(repository: Repository, *arguments: str) -> None:
-    """After a merge or a checkout. A new branch on the same commit changes no file."""
-    is_same_commit = arguments[2:] == ("1",) and arguments[0] == arguments[1]
-    if not is_same_commit and repository.prefix is not None and not repository.is_busy() and repository.vault:
-        store = _open(repository.vault)
-        from vaultmem.store.store import RETURNED
+    """Brings the index level after a merge or a checkout. A new branch on the same commit changes no file."""
+    is_branch_checkout = arguments[2:] == ("1",)
+    if is_branch_checkout and arguments[0] == arguments[1]:
+        return
+    if repository.prefix is None or repository.is_busy() or not repository.vault:
+        return
+    store = _open(repository.vault)
+    from vaultmem.store.store import RETURNED
 
-        store.refresh()
-        if store.find_returned(store.root) is not None:
-            say(RETURNED)
+    store.refresh()
+    if store.find_returned(store.root) is not None:
+        say(RETURNED)
 
 
 def pre_push(repository: Repository, remote: str = "", *_: str) -> bool:
+    """Whether the push may go on: it holds no secret, and nothing that other devices could not take."""
     from vaultmem.git.leaks import committed_leaks
 
     if "PRE_COMMIT" in os.environ:
@@ -108,12 +120,15 @@ def pre_push(repository: Repository, remote: str = "", *_: str) -> bool:
     known = [theirs for _, theirs in pushed if theirs.strip("0")]
     if not tips or repository.prefix is None:
         return True
-    leaks = committed_leaks(repository.git, ["--ignore-missing", *tips, "--not", f"--remotes={remote}", *known])
+    new_commits = ["--ignore-missing", *tips, "--not", f"--remotes={remote}", *known]
+    leaks = committed_leaks(repository.git, new_commits)
     if leaks:
         fixes = dict.fromkeys(map(_way_out, leaks))
         _refuse(leaks, f"Nothing was pushed. {' '.join(fixes)}")
         return False
-    return bool(repository.prefix) or _is_whole_history(repository, tips)
+    if repository.prefix:  # the vault is only a folder of this repository
+        return True
+    return _is_whole_history(repository, tips)
 
 
 HOOKS: dict[str, Callable[..., bool | None]] = {
@@ -157,7 +172,9 @@ def _is_whole_history(repository: Repository, tips: list[str]) -> bool:
 def _may_dream(repository: Repository, vault: Path) -> bool:
     if "PRE_COMMIT" in os.environ:  # the framework hides uncommitted edits, so a dream could not spare them
         return False
-    return not repository.prefix and not _is_paused(vault) and repository.made_a_commit_of_own_work()
+    if repository.prefix or _is_paused(vault):
+        return False
+    return repository.made_a_commit_of_own_work()
 
 
 def _dream(vault: Path) -> None:
@@ -181,7 +198,7 @@ def _way_back(store: Store, report: Report) -> str:
 
 
 def _summary(report: Report) -> str:
-    """Ids, since a private memory's file is named after its words."""
+    """The actions with their ids, or with counts if there are many. No paths, which may tell private words."""
     by_action = defaultdict(list)
     for change in report.changes:
         by_action[change.action].append(change.id or "")
@@ -191,26 +208,30 @@ def _summary(report: Report) -> str:
 
 
 def _mark_stale(repository: Repository, vault: Path) -> None:
+    """Marks the memories as stale whose code the last commit has changed."""
     from vaultmem.git.edits import versions
 
     edits = [edit for edit in committed_changes(repository.git, ["-1", "HEAD"]) if edit.before]
-    if edits and repository.name and not _is_paused(vault):
-        os.environ.pop("GIT_CONFIG_PARAMETERS", None)  # `git -c` was meant for the code repository
-        store = _open(vault)
-        from vaultmem.commits.coding import mark_stale
-        from vaultmem.git.message import is_ours
+    if not edits or not repository.name or _is_paused(vault):
+        return
+    os.environ.pop("GIT_CONFIG_PARAMETERS", None)  # `git -c` was meant for the code repository
+    store = _open(vault)
+    from vaultmem.commits.coding import mark_stale
+    from vaultmem.git.message import is_ours
 
-        store.refresh()
-        edits = [edit for edit in edits if store.catalogue.citing(edit.old_path)]
-        if edits:
-            # On top of a commit of the user's, ours would be the one that they amend next.
-            store.writer.leaves_head = store.git.is_own and not is_ours(store.git.text(*_LAST_SUBJECT, check=False))
-            report = mark_stale(store, repository.name, versions(repository.git, edits), edits[0].commit or "")
-            count = len(report.changes)
-            if count:
-                noun = "memory" if count == 1 else "memories"
-                done = f"marked {count} {noun} in the vault as stale"
-                say(f"{done}{_where(store, report)}; `vaultmem review` confirms or retires them.")
+    store.refresh()
+    cited = [edit for edit in edits if store.catalogue.citing(edit.old_path)]
+    if not cited:
+        return
+    # On top of a commit of the user's, ours would be the one that they amend next.
+    store.writer.leaves_head = store.git.is_own and not is_ours(store.git.text(*_LAST_SUBJECT, check=False))
+    commit = cited[0].commit or ""
+    report = mark_stale(store, repository.name, versions(repository.git, cited), commit)
+    count = len(report.changes)
+    if count:
+        noun = "memory" if count == 1 else "memories"
+        done = f"marked {count} {noun} in the vault as stale"
+        say(f"{done}{_where(store, report)}; `vaultmem review` confirms or retires them.")
 
 
 def _is_paused(vault: Path) -> bool:
@@ -218,7 +239,7 @@ def _is_paused(vault: Path) -> bool:
 
 
 def _keep_quiet() -> None:
-    """The library's warnings may quote a private note, and a commit should not wait long for another vaultmem."""
+    """Turns off warnings, which may quote a private note, and shortens the wait for another vaultmem."""
     import logging
 
     from vaultmem import locks
@@ -236,6 +257,7 @@ def _open(vault: Path) -> Store:
 
 
 def _where(store: Store, report: Report) -> str:
+    """The end of a sentence that says where the changes were saved."""
     if report.commit:
         return f", in the vault's commit {report.commit[:7]}"
     if store.writer.has_saved_step:
@@ -244,6 +266,7 @@ def _where(store: Store, report: Report) -> str:
 
 
 def _way_out(leak: Leak) -> str:
+    """The sentence that says how to take a committed secret out."""
     if leak.tag:
         return "Write the tag anew with `git tag -a -f`."
     if not leak.path:

@@ -20,17 +20,22 @@ class Repository:
             os.environ.pop(f"GIT_{name}", None)
         for part in ("NAME", "EMAIL"):  # our own commit is the committer's, whoever wrote theirs
             os.environ.pop(f"GIT_AUTHOR_{part}", None)
-            if own := os.environ.get(f"GIT_COMMITTER_{part}"):
-                os.environ[f"GIT_AUTHOR_{part}"] = own
+            committers = os.environ.get(f"GIT_COMMITTER_{part}")
+            if committers:
+                os.environ[f"GIT_AUTHOR_{part}"] = committers
 
     @cached_property
     def _settings(self) -> dict[str, str]:
         found = self.git.items("config", "--local", "-z", "--get-regexp", r"^vaultmem\.", check=False)
-        return {key: value for key, _, value in (item.partition("\n") for item in found)}
+        settings = {}
+        for item in found:
+            key, _, value = item.partition("\n")
+            settings[key] = value
+        return settings
 
     @property
     def name(self) -> str | None:
-        """Set in a linked code repository."""
+        """The name of a linked code repository. Others have none."""
         return self._settings.get("vaultmem.name")
 
     @property
@@ -40,17 +45,21 @@ class Repository:
 
     @cached_property
     def vault(self) -> Path | None:
-        """None where this checkout holds no vault, as on a branch from before there was one."""
+        """The vault's folder. None where this checkout holds no vault, as on a branch from before there was one."""
         place = self._place
         if os.path.isabs(place) and not os.path.isdir(place):
             raise VaultError(f"the vault {place} is gone. Run `vaultmem hooks install --repo .` or `uninstall` it.")
         folder = (self.git.root / place).resolve()
-        return folder if os.path.isabs(place) or (folder / ".vaultmem/config.toml").is_file() else None
+        if os.path.isabs(place) or (folder / ".vaultmem/config.toml").is_file():
+            return folder
+        return None
 
     @property
     def prefix(self) -> str | None:
         """How the paths of the vault's notes start, if it lies in this repository."""
-        return None if os.path.isabs(self._place) else f"{self._place}/".removeprefix("./")
+        if os.path.isabs(self._place):
+            return None
+        return f"{self._place}/".removeprefix("./")
 
     def is_note(self, path: str) -> bool:
         """Whether a path of this repository is that of a note in the vault."""
@@ -63,6 +72,7 @@ class Repository:
         return self.git.is_in_operation()
 
     def made_a_commit_of_own_work(self) -> bool:
-        """After a revert, a dream would do again what the user just took back. Only the reflog tells of one."""
+        """Whether the last commit is new work. After a revert, a dream would do again what the user just took back."""
+        # Only the reflog tells of a revert.
         subject = self.git.text("log", "-g", "-1", "--format=%gs", "HEAD", "--", check=False)
         return not self.git.obstacle() and not subject.startswith(("revert", "cherry-pick"))

@@ -6,24 +6,21 @@ from datetime import date, datetime, time
 
 import numpy as np
 
-from vaultmem.arrays import Array
 from vaultmem.display import Readable, label_of
 from vaultmem.errors import VaultError
 from vaultmem.index.columns import Readers, Trait
 from vaultmem.index.ranking import rank
 from vaultmem.index.relevance import relevant
-from vaultmem.index.snapshot import Snapshot
 from vaultmem.memory import evidence, gate
 from vaultmem.memory.access import Filters, Viewer, is_shut_out
-from vaultmem.memory.model import HIDDEN, Kind, Layer, Memory, Status, When, as_time, aware, choice
+from vaultmem.memory.model import HIDDEN, Kind, Layer, Memory, Status, When, as_time, aware
 from vaultmem.memory.turns import TurnId, words_digest
 from vaultmem.notes.links import as_read
-from vaultmem.notes.paths import inside
+from vaultmem.recall.past import as_committed
 from vaultmem.store import keys, masks
 from vaultmem.store.store import Store
 
 MAX_QUERY = 100_000
-MOST_READ = 50  # passages
 _DISCOUNTS = {Status.STALE: 1.0, Status.DISPUTED: 1.0, Status.SUPERSEDED: 2.0, Status.EXPIRED: 2.0}
 _NOT_YET = 1.5  # the discount of a fact that is not yet true
 _LONGEST_CHAIN = 200
@@ -85,15 +82,20 @@ class View:
         self.store = store
         self.viewer = viewer
         self.history = history
-        self._whole = store.refresh()
-        self.time = store.now
+        self._filters = filters or {}
+        self._memories: dict[int, Memory | None] = {}
         self._is_present = not (as_of or known_at)
+
+        self._whole = store.refresh()  # as the owner reads it
+        self.time = store.now
         if known_at:
             viewer.require_owner("known_at")
             self.time = as_time(known_at, "known_at", store.zone, day_ends=True)
-            self._whole = _as_committed(store, self.time)
-        self.snapshot = snapshot = masks.as_read_by(self._whole, viewer)
-        self.notes = masks.matching_notes(store, snapshot, viewer, filters or {}) & ~snapshot.mask(keys.UNSEEN)
+            self._whole = as_committed(store, self.time)
+        snapshot = masks.as_read_by(self._whole, viewer)
+        self.snapshot = snapshot
+
+        self.notes = masks.matching_notes(store, snapshot, viewer, self._filters) & ~snapshot.mask(keys.UNSEEN)
         if memories_only:
             self.notes &= snapshot.mask(keys.MEMORY)
         if as_of:
@@ -101,22 +103,22 @@ class View:
             self.notes &= snapshot["note.starts"] <= self.time.timestamp()
         if is_shut_out(store, viewer):
             self.notes[:] = False
+
         self._ended = self.notes & (snapshot["note.ends"] <= self.time.timestamp())
         superseded = snapshot.mask(keys.SUPERSEDED)
         self._superseded = self._ended & superseded
         self._has_superseded = superseded.any()
-        self._filters = filters or {}
         if not history:
             self.notes &= ~self._ended
+
         self.passages = masks.matching_passages(snapshot, self.notes, self._filters)
         hidden = masks.hidden_turns(store, self._whole, self.passages, viewer)
         self.passages &= ~hidden
         if not viewer.is_owner and hidden.any():
             self.snapshot = snapshot.without(hidden)
-        self._memories: dict[int, Memory | None] = {}
 
     def search(self, text: str, k: int, *, only_relevant: bool = False) -> list[Hit]:
-        """With `only_relevant`, nothing unless it bears on the text enough to be offered unasked."""
+        """The best `k` hits. With `only_relevant`, only those that bear on the text enough to be offered unasked."""
         check_query(text, k)
         # A superseded fact is searched too: "where do I live" should find "I moved to Ghent" through it.
         searched = self.passages
@@ -127,52 +129,71 @@ class View:
             return []
         terms = [term.word for term in ranking.candidates.query.terms]
         hits: dict[int, Hit] = {}
-        for at in (relevant(ranking) if only_relevant else ranking.order).tolist():
+        order = relevant(ranking) if only_relevant else ranking.order
+        for at in order.tolist():
             score = ranking.scores.item(at)
-            if len(hits) >= k and score <= sorted(hit.score for hit in hits.values())[-k]:
-                break
-            for hit in self._with_successors(ranking.candidates.rows.item(at), score):
+            if len(hits) >= k:
+                scores = sorted(hit.score for hit in hits.values())
+                if score <= scores[-k]:
+                    break
+            row = ranking.candidates.rows.item(at)
+            for hit in self._with_successors(row, score):
                 hit.terms = terms
                 hit.signals = ranking.shares(at)
                 if hit.score != score:
                     hit.signals["status"] = round(hit.score - score, 3)
                 if hit.row not in hits or hit.score > hits[hit.row].score:
                     hits[hit.row] = hit
-        return sorted(hits.values(), key=lambda hit: -hit.score)[:k]
+        best_first = sorted(hits.values(), key=lambda hit: -hit.score)
+        return best_first[:k]
 
     def hit(self, row: int, score: float = 0) -> Hit:
+        """The passage in a row, with its date and status."""
         snapshot = self.snapshot
         note = int(snapshot.note_of[row])
         record = snapshot.record(note)
         dated = aware(datetime.fromisoformat(record["date"]))
         day = date.fromordinal(int(snapshot["passage.day"][row]))
+        if day != dated.date():
+            dated = aware(datetime.combine(day, time()))
         hit = Hit(
             text=snapshot.text("passage.text", row),
             path=snapshot.path(note),
             line=int(snapshot["passage.line"][row]),
             score=score,
-            date=dated if day == dated.date() else aware(datetime.combine(day, time())),
+            date=dated,
             title=record["title"],
             heading=snapshot.text("passage.heading", row),
             cell=int(snapshot["passage.cell"][row]) or None,
             row=row,
         )
-        if "memory" in record and (memory := self._memory(note)):
-            is_whole = snapshot["note.readers"][note] == Readers.ALL
-            hit.memory = memory if is_whole else gate.memory(self.viewer, memory)
-            hit.kind = memory.kind
-            hit.layer = memory.layer
-            hit.date = memory.date
-            hit.status = memory.status
-            hit.reason = hit.memory.reason
-            if memory.valid_from and memory.valid_from > self.time and not hit.reason:
-                hit.reason = f"true from {memory.valid_from:%Y-%m-%d}"
-            keeper = self.store.catalogue.by_id(memory.id) if self._is_present else None
-            hit.id = None if keeper and keeper.path != memory.path else memory.id
+        memory = self._memory(note) if "memory" in record else None
+        if memory:
+            self._describe_memory(hit, note, memory)
         elif snapshot["passage.speaker"][row] and self._has_superseded:
             self._label_turn(hit)
-        hit.status_label = label_of(hit.status, hit.reason, is_assumed=bool(hit.memory and hit.memory.original))
+        is_assumed = bool(hit.memory and hit.memory.original)
+        hit.status_label = label_of(hit.status, hit.reason, is_assumed=is_assumed)
         return hit
+
+    def _describe_memory(self, hit: Hit, note: int, memory: Memory) -> None:
+        """Fills in what only the hit of a memory has."""
+        if self.snapshot["note.readers"][note] == Readers.ALL:
+            hit.memory = memory
+        else:
+            hit.memory = gate.memory(self.viewer, memory)
+        hit.kind = memory.kind
+        hit.layer = memory.layer
+        hit.date = memory.date
+        hit.status = memory.status
+        hit.reason = hit.memory.reason
+        if memory.valid_from and memory.valid_from > self.time and not hit.reason:
+            hit.reason = f"true from {memory.valid_from:%Y-%m-%d}"
+        hit.id = memory.id
+        if self._is_present:
+            keeper = self.store.catalogue.by_id(memory.id)
+            if keeper and keeper.path != memory.path:
+                hit.id = None  # this is a copy, and the id leads to the other file
 
     def shows(self, path: str) -> bool:
         """Whether the note at a path is in view, under whatever name."""
@@ -246,53 +267,3 @@ def check_query(text: str, k: int, limit: int = MAX_QUERY) -> None:
         raise VaultError(f"This query can hold {limit:,} characters, and it has {len(text):,}. Give a part of it.")
     if not isinstance(k, int) or k < 1:
         raise VaultError(f"k must be a whole number of at least 1, not {k!r}.")
-
-
-def list_memories(store: Store, viewer: Viewer, status: str | None, filters: Filters) -> list[Memory]:
-    """Newest first, whatever their status unless one is asked for."""
-    snapshot = masks.as_read_by(store.refresh(), viewer)
-    wanted = choice(Status, status) if status else None
-    if is_shut_out(store, viewer):
-        return []
-    notes = masks.matching_notes(store, snapshot, viewer, filters) & snapshot.mask(keys.MEMORY)
-    rows = notes.nonzero()[0]
-    rows = rows[np.argsort(-snapshot["note.changed"][rows], kind="stable")]  # this orders those of one second
-    memories = [evidence.checked(store, memory) for memory in store.catalogue.at_rows(rows.tolist())]
-    first = as_time(filters.get("since") or date(1, 1, 2), "since", store.zone)
-    last = as_time(filters.get("until") or date(9000, 1, 1), "until", store.zone, day_ends=True)
-    memories = [memory for memory in memories if first <= memory.date <= last and wanted in (None, memory.status)]
-    return gate.memories(viewer, sorted(memories, key=lambda memory: memory.date, reverse=True))
-
-
-def read_around(store: Store, viewer: Viewer, path: str, line: int, before: int, after: int) -> list[Hit]:
-    """The passage at a line, with its neighbours."""
-    inside(store.root, path)
-    view = View(store, viewer)
-    notes = view.snapshot.notes_with(keys.path(path))
-    if not view.notes[notes].any():
-        raise VaultError(f"There is no note {path!r:.200} to read. Give the path of a hit.")
-    rows = np.arange(*view.snapshot.first_passage[notes[0] : notes[0] + 2])
-    rows = rows[view.passages[rows]]
-    lines = view.snapshot["passage.line"][rows]
-    last = max(int(lines.searchsorted(line, "right")), 1)
-    first = int(lines.searchsorted(lines[last - 1])) if len(rows) else 0
-    start = max(first - max(before, 0), 0)
-    end = last + max(after, 0)
-    return [view.hit(row) for row in rows[start:end][:MOST_READ].tolist()]
-
-
-def _as_committed(store: Store, when: datetime) -> Snapshot:
-    """The notes of the last commit up to a time. Only those that differ from today's are read."""
-    from vaultmem.git.past import tree_at
-
-    if not store.git.top:
-        raise VaultError("known_at reads git's history, and this vault has none. Run `vaultmem init` first.")
-    snapshot = store.snapshot
-    commit, files, changed = tree_at(store.git, when)
-    same = files - changed
-    unchanged: Array = snapshot.live.copy()
-    unchanged[snapshot.live] = [snapshot.path(row) in same for row in snapshot.live.nonzero()[0].tolist()]
-    paths = sorted(filter(store.index.would_index, changed))
-    blobs = store.git.blobs([f"{commit}:./{path}" for path in paths])
-    versions = {path: data for path, data in zip(paths, blobs, strict=True) if data}
-    return store.index.with_versions(snapshot, unchanged, versions, when)

@@ -11,7 +11,7 @@ from vaultmem.memory import gate
 from vaultmem.memory.access import Viewer
 from vaultmem.notes.files import SHORT_FOLDER, FileWrite
 from vaultmem.notes.paths import own_folder
-from vaultmem.recall.hits import list_memories
+from vaultmem.recall.listing import list_memories
 from vaultmem.settings import CONFIG, FORMAT, is_blank
 from vaultmem.store import keys, masks
 from vaultmem.store.lost_settings import LOST, SettingsLost
