@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write the timing vault: COUNT notes of about 1.2 KB of real prose, 100 to a folder.
 
-python make_vault.py ../shared/data/longmemeval-s-dev.json.xz FOLDER COUNT [SEED]
+python make_vault.py DATA/longmemeval-s-dev.json.xz FOLDER COUNT [SEED]
 """
 
 from __future__ import annotations

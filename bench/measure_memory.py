@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Score what vaultmem keeps, revises and offers, through its public API only.
 
-python measure_memory.py conflicts ../shared/data/conflicts-dev.tsv
-python measure_memory.py plans     ../shared/data/plans-dev.tsv
-python measure_memory.py capture   ../shared/data/longmemeval-s-dev.json.xz
-python measure_memory.py links     ../shared/data/vaults/garden-en.tar.xz
-python measure_memory.py silence   ../shared/data/locomo-dev.json.xz ../shared/data/scifact-dev.json.xz
+python measure_memory.py conflicts DATA/conflicts-dev.tsv
+python measure_memory.py plans     DATA/plans-dev.tsv
+python measure_memory.py capture   DATA/longmemeval-s-dev.json.xz
+python measure_memory.py links     DATA/vaults/garden-en.tar.xz
+python measure_memory.py silence   DATA/locomo-dev.json.xz DATA/scifact-dev.json.xz
 """
 
 from __future__ import annotations

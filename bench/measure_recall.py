@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Score recall on public question sets, through vaultmem's public API only.
 
-    python measure_recall.py locomo      ../shared/data/locomo-dev.json.xz
-    python measure_recall.py longmemeval ../shared/data/longmemeval-s-dev.json.xz
-    python measure_recall.py documents   ../shared/data/scifact-dev.json.xz
+    python measure_recall.py locomo      DATA/locomo-dev.json.xz
+    python measure_recall.py longmemeval DATA/longmemeval-s-dev.json.xz
+    python measure_recall.py documents   DATA/scifact-dev.json.xz
 
 Each history becomes a folder of ordinary notes: one note per conversation, one paragraph per
 turn. A hit counts for the one turn on which it starts, so long passages gain nothing.

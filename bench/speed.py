@@ -1,7 +1,7 @@
 """Time every verb through each interface that offers it, and print one table.
 
-    python bench/speed.py ../shared/data                       # every vault; about a quarter of an hour
-    python bench/speed.py ../shared/data --vaults 10000 kepano --only recall remember
+    python bench/speed.py DATA                       # every vault; about a quarter of an hour
+    python bench/speed.py DATA --vaults 10000 kepano --only recall remember
 
 Times are medians in Y, the time of `python -c "import numpy"` in the same run. Each run takes a fresh seed.
 """

@@ -1,4 +1,4 @@
-"""Every test has its own home folder and git identity, and by default a small offline model."""
+"""Every test has its own home folder and git identity, the real reader, and by default a small offline model."""
 
 import os
 import shutil
@@ -10,7 +10,8 @@ from support import SAMPLE_VAULT, build_model, commit_all
 from tqdm import tqdm
 
 from vaultmem import Vault
-from vaultmem.models.finding import find_model
+from vaultmem.models.fetching import find_model
+from vaultmem.models.reader.fetching import find_reader, prepared_folder
 from vaultmem.settings import DEFAULT_MODELS
 
 _USER_CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
@@ -23,8 +24,19 @@ def small_model(tmp_path_factory):
     return build_model(tmp_path_factory.mktemp("model"))
 
 
+@pytest.fixture(scope="session")
+def reader(tmp_path_factory):
+    """The real reader, downloaded once into the user's own cache, and linked into that of the tests."""
+    found = find_reader(download=True, retry=True)
+    assert found, "the reader could not be downloaded"
+    link = tmp_path_factory.getbasetemp() / "cache/vaultmem/models" / prepared_folder().name
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(prepared_folder())
+    return found
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch, small_model):
+def home(tmp_path_factory, monkeypatch, small_model, reader):
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text("[user]\nname = Tess\nemail = tess@example.org\n[init]\ndefaultBranch = main\n")
     for name in [name for name in os.environ if name.startswith(("GIT_", "VAULTMEM_", "XDG_"))]:

@@ -41,7 +41,7 @@ Folder = str | os.PathLike[str]
 class Vault:
     """A folder of Markdown. Reading needs neither `init` nor git.
 
-    `now` fixes the clock. With `download=False` the embedding model is used only if it is already on this machine.
+    `now` fixes the clock. With `download=False` the models are used only if they are already on this machine.
     """
 
     def __init__(self, path: Folder, now: When | None = None, *, download: bool = True) -> None:
@@ -235,7 +235,7 @@ class Vault:
     ) -> list[Memory]:
         """Keep what the user said that will matter later.
 
-        With a `project`, all of it goes to that scope below ours.
+        With a `project`, all that is not plainly about the user goes to that scope below ours.
         """
         from vaultmem.chats.capture import capture
 

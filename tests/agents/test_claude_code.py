@@ -105,7 +105,7 @@ def test_the_end_captures_into_the_project(claude, root):
     claude.say("I am a language model.", role="assistant")
     claude.fire("SessionEnd", reason="prompt_input_exit")
     found = {each.text: each.scope for each in Vault(root).memories()}
-    assert found == {"I am vegetarian.": SCOPE, "In this repo, always use pnpm.": SCOPE}
+    assert found == {"I am vegetarian.": "me", "In this repo, always use pnpm.": SCOPE}
     assert {event.agent for event in Vault(root).history()} == {"claude-code"}
 
 

@@ -27,13 +27,12 @@ def keep_transcripts(vault):
 
 def test_each_statement_gets_its_layer_in_one_commit(vault):
     before = int(git(vault.path, "rev-list", "--count", "HEAD"))
-    said = "I live in Porto. I ran a 10k yesterday. I'm thinking of visiting Rome. I was diagnosed with asthma."
-    kept = vault.capture([user(said)], source="Support chat")
+    said = ["I live in Porto. I was diagnosed with asthma.", "I have a fitting for my suit tomorrow."]
+    kept = vault.capture(list(map(user, said)), source="Support chat")
     assert [(each.text, each.layer, each.status) for each in kept] == [
         ("I live in Porto.", "long", "current"),
-        ("I ran a 10k on 9 March 2026.", "medium", "current"),
-        ("I'm thinking of visiting Rome.", "short", "current"),
         ("I was diagnosed with asthma.", "long", "proposed"),
+        ("I have a fitting for my suit on 11 March 2026.", "medium", "current"),
     ]
     assert all(each.why and each.source == "Support chat" for each in kept)
     assert int(git(vault.path, "rev-list", "--count", "HEAD")) == before + 1
@@ -88,7 +87,7 @@ def test_saying_it_again_later_confirms_or_restores(vault):
 
 
 def test_remember_that_lengthens_what_was_captured_before(vault):
-    messages = [user("My bike is a Brompton."), user("Remember that.")]
+    messages = [user("The team lunch is on Friday."), user("Remember that.")]
     (first,) = vault.capture(messages[:1])
     (second,) = vault.capture(messages)
     assert (first.layer, second.layer, second.id) == ("medium", "long", first.id)
@@ -105,9 +104,9 @@ def test_what_was_forgotten_stays_out_in_any_wording_and_only_in_its_scope(vault
     assert len(vault.scoped("ben").capture(messages)) == 2
 
 
-def test_a_project_takes_all_that_is_said_in_it(vault):
-    kept = vault.scoped("me").capture([user("We use pnpm in this repo. I live in Porto.")], project="shop")
-    assert [each.scope for each in kept] == ["me/shop", "me/shop"]
+def test_a_project_takes_all_but_what_is_plainly_about_the_person(vault):
+    kept = vault.scoped("me").capture([user("We use pnpm in this repo."), user("I live in Porto.")], project="shop")
+    assert [each.scope for each in kept] == ["me/shop", "me"]
 
 
 def test_yesterday_counts_from_the_users_own_day(root):
@@ -210,3 +209,55 @@ def test_a_request_not_to_remember_reaches_what_the_call_before_kept(vault, is_a
     vault.capture([*chat, {"role": "user", "content": "Don't remember that."}], project="shop")
     assert ("I work at Quokka Labs." in texts(vault.memories())) == is_also_saved
     assert "My bike is a Brompton." in texts(vault.memories())
+
+
+def test_what_is_asked_for_is_saved_though_it_is_sensitive(vault):
+    (kept,) = vault.capture([user("Remember that I am allergic to penicillin.")])
+    assert (kept.status, kept.layer) == ("current", "long")
+    assert "penicillin" in vault.for_agent("x").context("Am I allergic to anything?").text
+
+
+def test_asking_afterwards_keeps_a_sensitive_fact(vault):
+    messages = [user("I am allergic to penicillin.", "2026-03-10T09:00Z"), user("Remember that.", "2026-03-10T09:01Z")]
+    assert [each.status for each in vault.capture(messages[:1])] == ["proposed"]
+    vault.capture(messages)
+    assert [each.status for each in vault.memories()] == ["current"]
+
+
+def test_no_agent_sees_a_sensitive_proposal_in_another_language(vault):
+    (kept,) = vault.capture([user("Ich bin seit zwei Jahren wegen einer Essstörung in Behandlung.")])
+    assert kept.status == "proposed"
+    assert vault.for_agent("x").memories() == vault.for_agent("x").review() == []
+
+
+def test_a_joke_that_is_taken_back_later_leaves_the_true_fact_standing(vault):
+    vault.capture([user("I live in Porto.", "2026-03-01T09:00Z")])
+    messages = [user("I moved to Ghent.", "2026-03-02T09:00Z"), user("just kidding", "2026-03-02T09:01Z")]
+    assert texts(vault.capture(messages[:1])[0].conflicts) == ["I live in Porto."]
+    vault.capture(messages)
+    assert [(each.text, each.status) for each in vault.memories()] == [("I live in Porto.", "current")]
+
+
+@pytest.mark.parametrize("is_repeated", [False, True])
+def test_captured_words_only_dispute_what_was_saved_by_hand(vault, is_repeated):
+    old = on(vault, "2026-03-01").remember("I live in Porto.")
+    if is_repeated:
+        vault.capture([user("I live in Porto.", "2026-03-02T09:00Z")])
+    vault.capture([user("I moved to Ghent.", "2026-03-03T09:00Z")])
+    assert vault.get(old.id).status == "disputed"
+
+
+@pytest.mark.parametrize("news", ["crete got cancelled", "we pushed Crete back to October"])
+def test_a_plan_that_is_called_off_is_never_put_into_the_past(vault, news):
+    (plan,) = on(vault, "2026-01-10").capture([user("We're going to Crete in March.")])
+    on(vault, "2026-02-01").capture([user(news)])
+    later = on(vault, "2026-04-05")
+    later.dream()
+    assert later.get(plan.id).text == "We're going to Crete in March."
+    assert later.get(plan.id).status in ("superseded", "disputed")
+
+
+def test_without_a_reader_only_requests_are_kept_and_it_says_so(vault, no_model, caplog):
+    kept = Vault(vault.path).capture([user("I live in Porto. Remember that the boat is called Tern.")])
+    assert texts(kept) == ["The boat is called Tern."]
+    assert "no reader" in caplog.text

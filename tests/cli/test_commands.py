@@ -16,7 +16,7 @@ from vaultmem.cli.upkeep import choices_by_key
 
 
 @pytest.fixture
-def vault(root, monkeypatch, no_model):
+def vault(root, monkeypatch):
     monkeypatch.setenv("VAULTMEM_NOW", "2026-03-02T12:00+00:00")
     return Vault.init(root)
 

@@ -11,8 +11,6 @@ from vaultmem.erase.catching_up import returned
 from vaultmem.memory import ledger
 from vaultmem.memory.turns import TurnId
 
-pytestmark = pytest.mark.usefixtures("no_model")
-
 
 def test_erased_words_are_in_no_file_name_or_object(vault):
     memory = vault.remember("The shed is called zarnoq7731")

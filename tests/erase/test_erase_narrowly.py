@@ -12,8 +12,6 @@ from vaultmem import Vault, VaultError
 from vaultmem.erase.masked_lines import carried_over, combined
 from vaultmem.erase.words import Words
 
-pytestmark = pytest.mark.usefixtures("no_model")
-
 
 def notes(root):
     return {path: data for path, data in contents(root).items() if not path.startswith((".vaultmem/", "memory/"))}

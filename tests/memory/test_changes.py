@@ -4,7 +4,7 @@ import pytest
 from support import texts, write
 
 PORTO, GHENT = "I live in Porto", "I moved to Ghent"
-SKODA, VOLVO = "I drive a Skoda", "I drive a Volvo now"
+SKODA, VOLVO = "I drive a Skoda", "I bought a Volvo"
 CHAT = "**User:** Hello there.\n\n**Assistant:** Hello.\n"
 
 

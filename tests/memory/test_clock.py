@@ -82,10 +82,10 @@ def test_a_captured_message_is_newer_too_and_an_old_one_is_not_heard_again(on, w
 
 
 def test_a_short_memory_from_the_future_ends_and_keeps_its_order(on):
-    on("2037-01-01T10:00").remember("Step one", layer="short")
-    on("2037-01-01T11:00").remember("Step two", layer="short")
-    on("2026-03-03").remember("Step three", layer="short")
-    assert texts(on("2026-03-03").memories(status="current")) == ["Step three", "Step two", "Step one"]
+    on("2037-01-01T10:00").remember("Buy milk", layer="short")
+    on("2037-01-01T11:00").remember("Call Bo", layer="short")
+    on("2026-03-03").remember("Water the fern", layer="short")
+    assert texts(on("2026-03-03").memories(status="current")) == ["Water the fern", "Call Bo", "Buy milk"]
     assert on("2026-03-05").memories(status="current") == []
 
 

@@ -43,7 +43,7 @@ def test_a_pair_is_asked_once_on_any_device(on, root, tmp_path, kind, facts, cho
     ],
 )
 def test_a_finding_about_one_memory(vault, root, kind, typed, choice, status):
-    write(root, {"memory/oar.md": f"---\nid: oar\nlayer: long\n{typed}\n---\nThe oar is ash\n"})
+    write(root, {"memory/oar.md": f"---\nid: oar\nlayer: long\n{typed}\n---\nI work at the oar factory\n"})
     (finding,) = vault.review()
     assert (finding.kind, finding.ids) == (kind, ["oar"])
     assert vault.review(kind=kind) == [finding]

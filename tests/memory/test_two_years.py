@@ -121,7 +121,7 @@ class Life:
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 1))))
-def test_two_years(root, no_model, seed):
+def test_two_years(root, seed):
     life = Life(root, seed)
     while life.now < datetime(2028, 1, 1):
         life.day()

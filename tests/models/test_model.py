@@ -11,7 +11,8 @@ from model2vec import StaticModel
 from support import SAMPLE_VAULT, texts, write
 
 from vaultmem import Vault
-from vaultmem.models import finding
+from vaultmem.models import fetching
+from vaultmem.models.reader.fetching import JUDGE_BASE
 from vaultmem.models.static.model import Model
 from vaultmem.settings import DEFAULT_MODELS, Machine
 
@@ -35,7 +36,7 @@ def hub(monkeypatch, tmp_path, root, small_model):
 
 
 def model_used(root, **options):
-    finding._loaded.clear()  # as in a new process
+    fetching._loaded.clear()  # as in a new process
     vault = Vault(root, **options)
     assert texts(vault.recall("harbour " * 1000)) == texts(vault.recall("harbour")) == ["The harbour is calm."]
     return vault.status().model
@@ -43,7 +44,7 @@ def model_used(root, **options):
 
 def test_a_folder_in_model2vecs_format_gives_model2vecs_vectors(small_model):
     said = ["The harbour is calm.", "Zoë flew to Singapore"]
-    ours = finding.find_model([small_model], download=False).embed(said)[0]
+    ours = fetching.find_model([small_model], download=False).embed(said)[0]
     assert np.allclose(ours, StaticModel.from_pretrained(small_model).encode(said), atol=0.005)  # a byte each
 
 
@@ -62,7 +63,7 @@ def test_with_no_model_recall_runs_on_keywords_and_says_so_once(root, hub, caplo
     assert caplog.text.count("recall runs on keywords") == 1
     assert hub == DEFAULT_MODELS
     Vault(root).index()
-    assert hub == DEFAULT_MODELS * 2
+    assert hub == [*DEFAULT_MODELS * 2, JUDGE_BASE]
 
 
 def test_hooks_never_download(root, hub):
@@ -106,7 +107,7 @@ def test_a_folder_in_the_vault_cannot_pose_as_the_default_model(root, hub, small
 def test_the_trimmed_tokenizer_gives_the_same_tokens_as_the_whole_one(request, which):
     if which == "real":
         request.getfixturevalue("real_model")
-    whole = finding.find_model(Machine.load().models, download=False)
+    whole = fetching.find_model(Machine.load().models, download=False)
     if not whole._tokenizer_frame:
         pytest.skip("this model is always loaded whole")
     whole.embed(["warm " * 2000])

@@ -100,8 +100,8 @@ def test_the_thread_keeps_none_either(vault, tmp_path, said, word):
         ["I live in Porto. <private>I own a lemur."],
         ["I live in Porto. %% I own a lemur. %%"],
         ["My PIN is 4821. I live in Porto."],
-        ["Hi", "Do you use a password manager?", "No. I live in Porto."],
-        ["Hi", "What is your PIN?", "I won't say. I live in Porto."],
+        ["Hi", "Do you use a password manager?", "No. Remember that I live in Porto."],
+        ["Hi", "What is your PIN?", "I won't say. Remember that I live in Porto."],
     ],
 )
 def test_what_stands_beside_it_is_still_captured(vault, said):
@@ -157,16 +157,17 @@ def test_a_forgotten_turn_stays_hidden_where_others_read_it_altered(vault):
 
 
 def test_a_search_does_not_confirm_a_forgotten_word(no_model, vault):
-    imported(vault, "My bike is a Brompton.", "Nice.", "Which tyres fit?")
+    imported(vault, "Remember that my bike is a Brompton.", "Nice.", "Which tyres fit?")
     vault.forget(vault.memories()[0].id)
     assert vault.for_agent("cursor").recall("Brompton") == []
 
 
-def test_all_that_is_said_in_a_project_stays_there(vault):
+def test_what_is_said_in_a_project_stays_there_unless_it_is_about_the_person(vault):
     said = messages("Our client Acme is being acquired. Remember that the checkout is in Go. I live in Porto.")
     kept = vault.scoped("me").capture(said, project="a")
-    assert len(kept) == 3 and {each.scope for each in kept} == {"me/a"}
-    assert not vault.scoped("me/b").context().text and not vault.scoped("me/b").recall("Acme checkout Porto")
+    assert sorted(each.scope for each in kept) == ["me", "me/a", "me/a"]
+    assert texts(vault.scoped("me/b").context().hits) == ["I live in Porto."]
+    assert texts(vault.scoped("me/b").recall("Acme checkout Porto")) == ["I live in Porto."]
 
 
 @pytest.mark.parametrize(("first", "then"), [(None, "a"), ("a", "a"), ("a", "b"), ("a", None)])

@@ -12,7 +12,7 @@ def problems(root):
 
 def test_a_sound_vault_passes_every_check(sample):
     lines = cli(sample.path, "doctor").stdout.splitlines()
-    names = ["git", "hooks", "settings", "model", "index", "properties", "ids", "agents"]
+    names = ["git", "hooks", "settings", "model", "reader", "index", "properties", "ids", "agents"]
     assert [line.split()[:2] for line in lines] == [["ok", name] for name in names]
 
 

@@ -12,7 +12,6 @@ from support import cli, commit_all, contents, git, texts, write
 from vaultmem import Vault, VaultError
 from vaultmem.git import checkout, remote
 
-pytestmark = pytest.mark.usefixtures("no_model")
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 CHAT = [{"role": "user", "content": "My bike is a Brompton."}]
 

@@ -10,8 +10,6 @@ from support import cli, commit_all, contents, git, texts, write
 
 from vaultmem import Vault, VaultError
 
-pytestmark = pytest.mark.usefixtures("no_model")
-
 
 @pytest.fixture
 def pair(tmp_path):

@@ -11,11 +11,13 @@ from vaultmem.errors import VaultError, warn
 from vaultmem.process import run_briefly
 from vaultmem.recall.conversation import briefing, for_prompt
 from vaultmem.setup.clients import CLIENTS, UNNAMED_CLIENT, Client, Step
+from vaultmem.setup.state import lacks_reader, why_paused
 
 if TYPE_CHECKING:
     from vaultmem.vault import Vault
 
 _MOST_EVENT_BYTES = 20_000_000
+_NO_READER = "Until you run `vaultmem index`, only what you ask to have remembered is kept."
 
 
 class Conversation:
@@ -25,6 +27,7 @@ class Conversation:
         self.event = event
         self.source = f"{client.title} conversation {event['session_id']}"
         self.project = project_name(_project_folder(client, event))
+        self.notices: list[str] = []  # for the user
         self.user_vault = vault
         self.project_vault = vault.scoped(f"{vault.scope}/{self.project}")
 
@@ -44,6 +47,8 @@ class Conversation:
     def start(self) -> str:
         # A resumed conversation still holds what it was given; a compacted or cleared one has lost it.
         afresh = self.event.get("source") in ("compact", "clear")
+        if lacks_reader():
+            self.notices.append(_NO_READER)
         return briefing(self.project_vault, self.source, afresh=afresh)
 
     def prompt(self) -> str:
@@ -58,7 +63,8 @@ class Conversation:
         from vaultmem.chats.thread import keep_thread, messages_in
 
         messages = messages_in(self._transcript)
-        self.user_vault.capture(messages, source=self.source, project=self.project)
+        for memory in self.user_vault.capture(messages, source=self.source, project=self.project):
+            self.notices += [f"Saved {memory.id}. {memory.verdict_on(other)} {other.id}." for other in memory.conflicts]
         keep_thread(self.project_vault, messages, self.source, may_create=False)
 
     @property
@@ -73,7 +79,6 @@ def _project_folder(client: Client, event: dict[str, str]) -> Path:
 
 def handle(event: dict[str, str], root: str, scope: str, client_name: str = UNNAMED_CLIENT.name) -> None:
     """Answer one event on standard output, if there is anything to say."""
-    from vaultmem.setup.state import why_paused
     from vaultmem.store.dreaming import dream_if_due
     from vaultmem.vault import Vault
 
@@ -84,9 +89,15 @@ def handle(event: dict[str, str], root: str, scope: str, client_name: str = UNNA
         return
     dream_if_due(vault.store)
     step, _ = client.hooks.events[name]
-    text = Conversation(vault, event, client).take(step)
+    conversation = Conversation(vault, event, client)
+    text = conversation.take(step)
+    answer: dict[str, object] = {}
     if text:
-        print(json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}))
+        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": text}
+    if conversation.notices:
+        answer["systemMessage"] = "\n".join(f"vaultmem: {notice}" for notice in conversation.notices)
+    if answer:
+        print(json.dumps(answer))
 
 
 def _read_event() -> dict[str, str]:

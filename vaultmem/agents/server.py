@@ -147,7 +147,7 @@ class Tools:
 
 def _given(**arguments: Any) -> dict[str, Any]:
     """The arguments that the agent gave. An empty one stands for "not given"."""
-    return {name: value for name, value in arguments.items() if value}
+    return {name: value for name, value in arguments.items() if value or type(value) in (int, float)}
 
 
 def _description(tool: Callable[..., str]) -> str:

@@ -9,14 +9,16 @@ from pathlib import Path
 from tqdm import tqdm
 
 from vaultmem.chats import transcripts
-from vaultmem.chats.capture import Heard, heard_in, hidden_in, keep
+from vaultmem.chats.capture import keep
+from vaultmem.chats.heard import Heard, Setting, as_said, hidden_in, placed
+from vaultmem.chats.statements import statements
 from vaultmem.errors import printable
-from vaultmem.memory import ledger
 from vaultmem.memory.access import Viewer
-from vaultmem.memory.model import Kind, Status, flag
+from vaultmem.memory.model import Status, flag
 from vaultmem.memory.origins import comes_from
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.report import Change, Report
+from vaultmem.notes.chats import Turn
 from vaultmem.notes.exports import Chat, export_size, read_chats
 from vaultmem.notes.files import FileWrite
 from vaultmem.notes.links import file_title
@@ -29,6 +31,8 @@ from vaultmem.text.words import plain
 
 MOST_PROPOSALS = 50
 RECENT_CHATS = 300
+MOST_READ_MESSAGES = 500
+_NO_READER = "With no reader, only requests to remember were proposed. `vaultmem index` gets it."
 _RECENT_CHARACTERS = 20_000_000
 _HALF_LIFE_DAYS = 365  # of a fact's worth
 
@@ -54,6 +58,7 @@ def import_chats(store: Store, viewer: Viewer, path: Path, dry_run: bool, privat
                 job.save(oldest, is_recent=False)
         for *_, chat in sorted(recent):
             job.save(chat, is_recent=True)
+        job.read_newest()
         job.propose()
         plan.report.notices += job.summary()
     return plan.report
@@ -70,8 +75,8 @@ class _Import:
         self.unchanged = 0
         self.facts: dict[str, list[tuple[Heard, str, bool]]] = defaultdict(list)  # with their note, and its privacy
         self._private_folders = Patterns(plan.store.settings.private)
-        removals = (ledger.FORGOT, ledger.HIDE, ledger.ERASED)
-        self._has_forgotten = any(entry.startswith(removals) for entry in plan.store.ledger)
+        self._setting = Setting(plan.viewer.scope, plan.viewer.scope, is_live=False)
+        self._unread: list[tuple[Chat, list[Turn], Note]] = []  # recent chats with their new turns, oldest first
 
     def new_chats(self, size: int) -> Iterator[Chat]:
         with tqdm(None, "Importing", size, leave=False, disable=None, unit="B", unit_scale=True, delay=0.3) as bar:
@@ -98,15 +103,11 @@ class _Import:
         chat = transcripts.as_kept(chat)
         turns = transcripts.new_turns(note, chat)
         if turns:
-            found = list(heard_in(plan, chat.turns)) if is_recent or self._has_forgotten else []
-            hidden = hidden_in(plan, found, plan.viewer.scope) if self._has_forgotten else set()
+            hidden = hidden_in(plan, chat.turns, self._setting)
             export = transcripts.export_label(self.path)
             note = transcripts.extended(plan, note, chat, hidden, private=self.private or None, export=export)
-            is_private = flag(note.properties, "private") or self._private_folders.match(note.path)
-            source = f"[[{file_title(note.path)}]]"
-            for heard in found:
-                if is_recent and heard.turns[0] in turns and heard.statement.kind != Kind.WORKING:
-                    self.facts[plain(heard.text)].append((heard, source, is_private))
+            if is_recent:
+                self._unread.append((chat, turns, note))
         if note.data == old.data:  # the export holds it twice
             return
         plan.report.changes.append(Change("extend" if old.data else "import", None, note.path, chat.origin))
@@ -114,6 +115,26 @@ class _Import:
             plan.write(note.path, note.data)
         elif not self.dry_run:
             store.writer.apply([FileWrite(note.path, old.data or None, note.data)], "import", [])
+
+    def read_newest(self) -> None:
+        """Find the facts of the newest chats, as far as the reader gets in a short wait."""
+        reader = self.store.reader if self._unread else None
+        if self._unread and not reader:
+            self.plan.report.notices.append(_NO_READER)
+        chosen = []
+        messages = 0
+        for chat, turns, note in reversed(self._unread):
+            if reader and messages >= MOST_READ_MESSAGES:
+                break
+            chosen.append((chat, turns, note))
+            messages += sum(turn.role == "user" for turn in chat.turns)
+        for chat, turns, note in tqdm(chosen[::-1], "Reading", leave=False, disable=None, delay=0.3):
+            source = f"[[{file_title(note.path)}]]"
+            is_private = flag(note.properties, "private") or self._private_folders.match(note.path)
+            found = statements(reader, as_said(chat.turns)).kept
+            for heard in placed(self.plan, found, chat.turns, self._setting):
+                if heard.turns[0] in turns:
+                    self.facts[plain(heard.text)].append((heard, source, is_private))
 
     def propose(self) -> None:
         """Every chat that says a chosen fact is tied to it, so that forgetting it hides them all."""

@@ -3,14 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vaultmem.chats.statements import statements
 from vaultmem.errors import VaultError
 from vaultmem.notes.exports import read_chats
-from vaultmem.text.confidences import Said, has_gap, without_confidences
-from vaultmem.text.messages import own_paragraphs
-from vaultmem.text.statements import on_the_record, statements
-from vaultmem.text.statements.withholding import tells_of_sensitive
+from vaultmem.text.chat_secrets import Said, has_gap, without_confidences
+from vaultmem.text.messages import own_paragraphs, typed_text
+from vaultmem.text.off_record import off_the_record
+from vaultmem.text.withholding import tells_of_sensitive
+from vaultmem.text.words import plain
 
 if TYPE_CHECKING:
+    from vaultmem.models.reader.reader import Reader
     from vaultmem.vault import Vault
 
 _MOST_REQUESTS = 3
@@ -31,7 +34,7 @@ def messages_in(transcript: Path) -> Messages:
 
 def keep_thread(vault: "Vault", messages: Messages, source: str, *, may_create: bool) -> None:
     """Bring the thread of the conversation `source` up to date, or drop it if the user took all of it back."""
-    requests = _last_requests(messages)
+    requests = _last_requests(vault.store.reader, messages)
     text = "The user's last requests: " + " | ".join(requests)
     why = f"The thread of {source}"
     kept = next((memory for memory in vault.memories(kind="working") if memory.why == why), None)
@@ -43,14 +46,16 @@ def keep_thread(vault: "Vault", messages: Messages, source: str, *, may_create: 
         vault.remember(text, kind="working", why=why)
 
 
-def _last_requests(messages: Messages) -> list[str]:
+def _last_requests(reader: "Reader | None", messages: Messages) -> list[str]:
     """The user's last requests, oldest first, without pastes and all that capture withholds."""
-    texts = without_confidences([Said(str(each["role"]), str(each["content"])) for each in messages])
-    kept = [message | {"content": text} for message, text in zip(messages, texts, strict=True)]
+    given = [Said(str(each["role"]), str(each["content"])) for each in messages]
+    turns = [Said(turn.role, text) for turn, text in zip(given, without_confidences(given), strict=True)]
+    left_out = off_the_record({"role": role, "content": text} for role, text in turns)
     requests: list[str] = []
-    for _, text in reversed(on_the_record(kept)):
-        sentences = [sentence for paragraph in own_paragraphs(text) for sentence in paragraph]
-        request = " ".join(filter(_is_passing, sentences))
+    for at in reversed(range(len(turns))):
+        if turns[at].role != "user" or at in left_out:
+            continue
+        request = _request_in(reader, turns[at])
         if len(request.encode()) <= _SMALL_TALK_BYTES:
             continue
         if len(request) > _REQUEST_CHARACTERS:
@@ -61,8 +66,13 @@ def _last_requests(messages: Messages) -> list[str]:
     return requests
 
 
-def _is_passing(sentence: str) -> bool:
-    """Whether a sentence belongs in the thread. Lasting statements are left to capture."""
-    if has_gap(sentence) or tells_of_sensitive(sentence):
-        return False
-    return all(each.kind == "working" for each in statements([{"role": "user", "content": sentence}]))
+def _request_in(reader: "Reader | None", turn: Said) -> str:
+    """The sentences of a message that belong in the thread. Lasting statements are left to capture."""
+    lasting = [plain(statement.text) for statement in statements(reader, [turn]).kept]
+    passing = []
+    for paragraph in own_paragraphs(typed_text(turn.text)):
+        for sentence in paragraph:
+            is_lasting = any(each in plain(sentence) or plain(sentence) in each for each in lasting)
+            if not (is_lasting or has_gap(sentence) or tells_of_sensitive(sentence)):
+                passing.append(sentence)
+    return " ".join(passing)

@@ -20,7 +20,7 @@ from vaultmem.notes.sources import note_link
 from vaultmem.store import keys, masks
 from vaultmem.store.store import Store
 from vaultmem.text.asides import PRIVATE
-from vaultmem.text.confidences import Said, without_confidences
+from vaultmem.text.chat_secrets import Said, without_confidences
 from vaultmem.text.echoes import rare_words as rare_words
 from vaultmem.text.echoes import stems
 from vaultmem.text.secrets import redact

@@ -12,7 +12,7 @@ from vaultmem.errors import VaultError, nearest, printable
 # Section of --help: {module: its commands}
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Set up": {"setup": ("init", "status", "index", "doctor", "completion")},
-    "Find": {"finding": ("recall", "context", "suggest", "about", "read", "list", "get")},
+    "Find": {"searching": ("recall", "context", "suggest", "about", "read", "list", "get")},
     "Keep": {
         "keeping": ("remember", "update", "confirm", "forget", "close", "pause", "resume"),
         "chats": ("capture", "import"),

@@ -19,7 +19,7 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would 
 @click.command()
 @click.argument("file", default="-", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @click.option("--source", help="Where the conversation took place.")
-@click.option("--project", metavar="NAME", help="The scope below yours that keeps all that was said.")
+@click.option("--project", metavar="NAME", help="The scope below yours for all that is not plainly about you.")
 @_dry_run_option
 @json_option
 def capture(file: str, source: str | None, project: str | None, dry_run: bool) -> None:

@@ -88,7 +88,7 @@ def _offer_as_default(vault: Vault, is_wanted: bool | None) -> None:
 @click.option("--rebuild", is_flag=True, help="Throw the index away first.")
 @json_option
 def index(rebuild: bool) -> None:
-    """Bring the index up to date, and fetch the model if it is missing.
+    """Bring the index up to date, and fetch the models if they are missing.
 
     Every query updates the index anyway.
 
@@ -139,7 +139,7 @@ def _overview(vault: Overview) -> Iterator[str]:
 def doctor() -> None:
     """Check the whole set-up, and give the fix for each fault.
 
-    It looks at git, the hooks, the model, the index, the settings, ids, properties and connected agents.
+    It looks at git, the hooks, the models, the index, the settings, ids, properties and connected agents.
     The exit code is 1 if anything needs mending.
 
     \b

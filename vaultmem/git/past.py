@@ -67,7 +67,7 @@ class FirstCommits:
             return
         self._known["state"] = state
         with suppress(GitError, OSError, ValueError):
-            self._known["head"] = self._extend(str(self._known.get("head")))
+            self._known["head"] = self._extend(str(self._known.get("head") or ""))
             own_folder(self._git.root, "cache")
             replace_file(file, json.dumps(self._known | {"times": self._times}).encode())
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from vaultmem.errors import VaultError, warn
+from vaultmem.memory import reasons
 from vaultmem.memory.model import Memory, Status, When
 
 if TYPE_CHECKING:
@@ -99,9 +100,9 @@ def is_withheld(viewer: Viewer, memory: Memory) -> bool:
     """A fact about health, money or the like reaches no agent until a person has kept it in review."""
     if not viewer.agent or memory.status is not Status.PROPOSED:
         return False
-    from vaultmem.text.statements.rules import is_sensitive
+    from vaultmem.text.sensitive import is_sensitive
 
-    return is_sensitive(memory.text)
+    return memory.why == reasons.SENSITIVE or is_sensitive(memory.text)
 
 
 def lookup(store: "MemoryStore", viewer: Viewer, id: str) -> Memory:

@@ -8,7 +8,7 @@ from typing import Any
 
 from vaultmem.errors import VaultError, nearest, printable
 from vaultmem.memory.access import clean_scope, several
-from vaultmem.memory.model import choice, flag, whole_number
+from vaultmem.memory.model import choice, flag, number_in
 from vaultmem.memory.moments import as_date_or_time, as_time
 from vaultmem.memory.properties import SETTABLE, Holds, Property
 from vaultmem.notes.links import clean_tags, links_in
@@ -55,7 +55,7 @@ def clean_properties(given: Mapping[str, Any], zone: tzinfo | None) -> dict[str,
 
 def _clean(row: Property, value: Any, zone: tzinfo | None) -> NewValue:
     name = row.name
-    if row.holds is Holds.NUMBER and type(value) is int:
+    if row.holds is Holds.NUMBER and type(value) in (int, float):
         value = str(value)  # 0 is a value too
     if not value:
         return None
@@ -85,10 +85,10 @@ def _clean(row: Property, value: Any, zone: tzinfo | None) -> NewValue:
     return clean_text(value, name, MAX_PROPERTY)
 
 
-def _number(name: str, value: object) -> int:
-    number = whole_number(str(value).strip())
+def _number(name: str, value: object) -> int | float:
+    number = number_in(str(value).strip())
     if number is None:
-        raise VaultError(f"{name} must be a whole number, such as 3.")
+        raise VaultError(f"{name} must be a number, such as 3 or 0.8.")
     return number
 
 

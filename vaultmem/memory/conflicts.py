@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from functools import lru_cache
 from typing import NamedTuple
 
 from vaultmem.memory import clock, disputes, reasons, subjects
 from vaultmem.memory.audience import Audience
+from vaultmem.memory.changes import Change, changes_in
 from vaultmem.memory.model import Layer, Memory, as_typed
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.protocols import MemoryStore
+from vaultmem.memory.turns import TurnId
 from vaultmem.notes.properties import NewValue, as_list, as_text
-from vaultmem.text.contradictions import clash
-
-_clash = lru_cache(2**17)(clash)  # a dream meets each pair from both sides
 
 
 class _Order(NamedTuple):
@@ -24,12 +22,9 @@ class _Order(NamedTuple):
 
 def contradicted(store: MemoryStore, memory: Memory) -> list[Memory]:
     """The memories that seem to contradict this one. Nothing is changed."""
-    found = []
-    for other in store.catalogue.rivals(memory):
-        older, newer = _by_age(other, memory)
-        if _clash(older.text, newer.text):
-            found.append(other)
-    return found
+    rivals = store.catalogue.rivals(memory)
+    found = _changes(store, [_by_age(other, memory) for other in rivals])
+    return [other for other, change in zip(rivals, found, strict=True) if change]
 
 
 def settle(
@@ -38,6 +33,7 @@ def settle(
     others: list[Memory],
     *,
     is_just_said: bool,
+    only_disputes: bool = False,
     may_change: Callable[[Memory, Memory], bool] = lambda older, newer: True,
 ) -> list[Memory]:
     """Supersede where that is certain and dispute the rest. Gives those that it contradicts, as they end.
@@ -45,23 +41,25 @@ def settle(
     That `memory` `is_just_said` decides between facts of the same date.
     """
     contradicting = []
-    for other in others:
-        order = _in_order(plan.store, memory, other, is_just_said)
-        found = _clash(order.older.text, order.newer.text)
-        if not found:
+    others = [other for other in others if not _were_said_together(memory, other)]
+    orders = [_in_order(plan.store, memory, other, is_just_said) for other in others]
+    found = _changes(plan.store, [(order.older, order.newer) for order in orders])
+    for other, order, change in zip(others, orders, found, strict=True):
+        if not change:
             continue
         older = plan.as_planned(order.older)
         newer = plan.as_planned(order.newer)
         if _is_settled(plan, older, newer) or not may_change(older, newer):
             continue
         contradicting.append(other)
+        is_sure = change is Change.SURE and order.is_sure and not only_disputes
         is_last_word = is_just_said and newer.id == memory.id and newer.vouched >= plan.now
         if not is_last_word and _is_reaffirmed(plan.store, older, newer):
-            _doubt(plan, newer, older, found.reason, is_just_said)
-        elif found.certain and order.is_sure and _may_supersede(plan.store, older, newer):
-            _supersede_in_order(plan, older, newer, found.reason)
+            _doubt(plan, newer, older, change.value, is_just_said)
+        elif is_sure and _may_supersede(plan.store, older, newer):
+            _supersede_in_order(plan, older, newer, change.value)
         else:
-            _doubt(plan, older, newer, found.reason, is_just_said)
+            _doubt(plan, older, newer, change.value, is_just_said)
     return list(plan.each(contradicting))
 
 
@@ -103,7 +101,32 @@ def _closing(plan: Plan, old: Memory, new: Memory) -> dict[str, NewValue]:
 def _may_supersede(store: MemoryStore, older: Memory, newer: Memory) -> bool:
     if _is_too_short_to_count(newer, older) or newer.expires or older.pinned:
         return False
+    if _was_overheard(newer) and not _was_overheard(older):
+        return False
     return not subjects.may_differ(store, older, newer)
+
+
+def _was_overheard(memory: Memory) -> bool:
+    """Whether it began in a chat. One that was saved by hand gains a turn too, when a chat repeats it."""
+    turn = TurnId.of(memory.properties)
+    if turn.has_moment(memory.created, memory.scope):
+        return True
+    if not turn or _is_confirmed_by_a_saying(memory):
+        return False
+    return not turn.moments or memory.why in reasons.OVERHEARD  # a wrong clock's time has been moved
+
+
+def _were_said_together(first: Memory, second: Memory) -> bool:
+    """What one message states is meant to hold together."""
+    one = TurnId.of(first.properties)
+    other = TurnId.of(second.properties)
+    return bool(one.passage) and one.passage == other.passage and one.moments == other.moments
+
+
+def _changes(store: MemoryStore, pairs: list[tuple[Memory, Memory]]) -> list[Change | None]:
+    if not pairs or not store.judge:
+        return [None] * len(pairs)
+    return changes_in(store.judge, pairs)
 
 
 def _doubt(plan: Plan, doubted: Memory, doubter: Memory, reason: str, is_just_said: bool) -> None:
@@ -140,9 +163,7 @@ def _excludes(store: MemoryStore, first: Memory, second: Memory) -> bool:
     """Whether it is certain that they cannot both be true."""
     if Audience.of(first) != Audience.of(second):
         return False
-    older, newer = _by_age(first, second)
-    found = _clash(older.text, newer.text)
-    if not found or not found.certain:
+    if _changes(store, [_by_age(first, second)]) != [Change.SURE]:
         return False
     return not subjects.may_differ(store, first, second)
 
@@ -171,9 +192,13 @@ def _by_age(first: Memory, second: Memory) -> tuple[Memory, Memory]:
 
 
 def _is_reaffirmed(store: MemoryStore, older: Memory, newer: Memory) -> bool:
-    """Whether the older was vouched for after the newer. A bare day, as adopting and keeping write, is no vouching."""
-    has_time_of_day = ":" in (as_text(older.properties.get("confirmed")) or "")
-    return has_time_of_day and clock.last_vouched(store, older) > clock.last_vouched(store, newer)
+    """Whether the older was vouched for after the newer."""
+    return _is_confirmed_by_a_saying(older) and clock.last_vouched(store, older) > clock.last_vouched(store, newer)
+
+
+def _is_confirmed_by_a_saying(memory: Memory) -> bool:
+    """A bare day, as adopting and keeping write, is no vouching."""
+    return ":" in (as_text(memory.properties.get("confirmed")) or "")
 
 
 def _is_settled(plan: Plan, older: Memory, newer: Memory) -> bool:

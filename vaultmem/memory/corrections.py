@@ -84,6 +84,15 @@ def _renewal(plan: Plan, memory: Memory, at: datetime | None) -> dict[str, NewVa
     return changes
 
 
+def take_back(plan: Plan, memory: Memory) -> None:
+    """Forget what was never meant, and let what it replaced hold again."""
+    if not memory.superseded_by:
+        for earlier in plan.editable(conflicts.replaced_by(plan.store, memory)):
+            restored = plan.edit(earlier, superseded_by=None, valid_until=None)
+            plan.did("update", restored, "what replaced it was taken back")
+    forget(plan, memory)
+
+
 def forget(plan: Plan, memory: Memory) -> None:
     """A note of the owner's own is never deleted; it gets the property `forgotten`, and is no longer recalled."""
     disputes.withdraw(plan, memory)

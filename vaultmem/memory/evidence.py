@@ -43,6 +43,11 @@ def checked(store: MemoryStore, memory: Memory) -> Memory:
     return memory
 
 
+def is_only_old(store: MemoryStore, memory: Memory) -> bool:
+    """Of a stale memory: whether nothing but its age speaks against it."""
+    return not as_text(memory.properties.get("stale")) and not _why_stale(store, memory)
+
+
 def source_hash(store: MemoryStore, viewer: Viewer, memory: Memory) -> str | None:
     """Of a memory's source as it now stands. None where this machine cannot read it, so it never goes stale by it.
 

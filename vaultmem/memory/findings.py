@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from vaultmem.memory import clashes, conflicts, copies, corrections, disputes, ledger, reasons
+from vaultmem.memory import clashes, conflicts, copies, corrections, disputes, evidence, ledger, reasons
 from vaultmem.memory.access import Viewer
 from vaultmem.memory.duplicates import near_duplicates
 from vaultmem.memory.merging import as_source, merge
-from vaultmem.memory.model import Layer, Memory, Status
+from vaultmem.memory.model import Kind, Layer, Memory, Status
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.protocols import MemoryStore
 from vaultmem.memory.remember import with_conflicts
@@ -15,6 +15,7 @@ from vaultmem.notes.links import readable
 from vaultmem.notes.sources import note_link
 
 _DECIDED = "decided in review"
+_TENDS_TO_CHANGE = 0.7
 
 
 class Review(NamedTuple):
@@ -33,6 +34,7 @@ class Case(NamedTuple):
     id: str | None = None  # by default it follows from the kind and the memories
     choices: list[str] | None = None  # by default all of its kind's
     subject: Any = None  # whatever else it takes to settle it
+    can_wait: bool = False  # it is not listed while another question, whose answer may settle it too, is open
 
 
 class Decision(NamedTuple):
@@ -66,10 +68,25 @@ def _find_copies(review: Review) -> Iterator[Case]:
 
 
 def _find_conflicts(review: Review) -> Iterator[Case]:
-    for memory in review.memories:
-        for doubter in disputes.doubters_of(review.store, memory):
-            if review.viewer.may_change(doubter):
-                yield Case("They seem to contradict each other", [memory, doubter])
+    for memory in sorted(review.memories, key=_how_much_it_misleads, reverse=True):
+        doubters = [each for each in disputes.doubters_of(review.store, memory) if review.viewer.may_change(each)]
+        for place, doubter in enumerate(_likeliest_first(review.store, memory, doubters)):
+            yield Case(_why_in_doubt(memory, doubter), [memory, doubter], can_wait=place > 0)
+
+
+def _likeliest_first(store: MemoryStore, doubted: Memory, doubters: list[Memory]) -> list[Memory]:
+    if len(doubters) < 2 or not store.judge:
+        return doubters
+    readings = store.judge.read([(doubted.text, doubter.text) for doubter in doubters])
+    places = sorted(range(len(doubters)), key=lambda at: readings[at].replaces + readings[at].replaces_part)
+    return [doubters[at] for at in reversed(places)]
+
+
+def _why_in_doubt(doubted: Memory, doubter: Memory) -> str:
+    return (
+        f"What was said on {doubter.vouched:%Y-%m-%d} seems to contradict what was said on {doubted.vouched:%Y-%m-%d},"
+        " so both are shown until you choose"
+    )
 
 
 def _find_duplicates(review: Review) -> Iterator[Case]:
@@ -78,9 +95,31 @@ def _find_duplicates(review: Review) -> Iterator[Case]:
 
 
 def _find_stale(review: Review) -> Iterator[Case]:
-    for memory in review.memories:
-        if memory.status is Status.STALE:
+    """Those whose source has changed, and then those that have only grown old, if such facts do change."""
+    stale = [memory for memory in review.memories if memory.status is Status.STALE]
+    aged = []
+    for memory in sorted(stale, key=_how_much_it_misleads, reverse=True):
+        if not evidence.is_only_old(review.store, memory):
             yield Case((memory.reason or "").capitalize(), [memory])
+        elif memory.kind is not Kind.EPISODIC:
+            aged.append(memory)
+    for memory in _likeliest_to_have_changed(review.store, aged):
+        yield Case(f"{(memory.reason or '').capitalize()}, and such facts tend to change", [memory])
+
+
+def _likeliest_to_have_changed(store: MemoryStore, aged: list[Memory]) -> list[Memory]:
+    """Without a judge, all of them."""
+    if not aged or not store.judge:
+        return aged
+    chances = store.judge.chances_of_change([memory.text for memory in aged])
+    places = [at for at, chance in enumerate(chances) if chance >= _TENDS_TO_CHANGE]
+    places.sort(key=lambda at: (aged[at].pinned, chances[at]), reverse=True)
+    return [aged[at] for at in places]
+
+
+def _how_much_it_misleads(memory: Memory) -> tuple[bool, bool]:
+    """Pinned memories and standing instructions are in every briefing."""
+    return memory.pinned, memory.kind is Kind.PROCEDURAL
 
 
 def _find_proposed(review: Review) -> Iterator[Case]:

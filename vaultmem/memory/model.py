@@ -176,10 +176,19 @@ def _value(properties: Properties, row: Property) -> Any:
         case Holds.SOURCE:
             return typed
         case Holds.NUMBER:
-            return whole_number(word)
+            return number_in(word)
         case Holds.CHOICE:
             return next((each for each in row.choices or () if each == word), None)
     return as_text(typed)
+
+
+def number_in(text: str) -> int | float | None:
+    """Such as 3 or -0.8. None for any other text."""
+    if re.fullmatch(r"-?[0-9]{1,15}", text):
+        return int(text)
+    if re.fullmatch(r"-?[0-9]{0,15}\.[0-9]{1,20}", text):
+        return float(text)
+    return None
 
 
 def _end_of_life(memory: Memory, settings: Settings) -> datetime | None:
@@ -258,13 +267,6 @@ def scope_of(properties: Properties) -> str | None:
         return None
     parts = [part.strip() for part in unicodedata.normalize("NFC", typed).split("/")]
     return "/".join(part for part in parts if part) or None
-
-
-def whole_number(typed: str) -> int | None:
-    """None for anything but up to eight digits."""
-    if typed.isdecimal() and len(typed) <= 8:
-        return int(typed)
-    return None
 
 
 def _word(properties: Properties, key: str) -> str:

@@ -25,7 +25,7 @@ class Holds(Enum):
     """The kind of value."""
 
     TEXT = auto()
-    NUMBER = auto()  # a whole one, from 0 up
+    NUMBER = auto()
     FLAG = auto()
     CHOICE = auto()  # one of the row's `choices`
     TIME = auto()

@@ -21,6 +21,8 @@ class LastDream(NamedTuple):
     seen: list[int]  # by these the catalogue knows the memories that need no second look until they change or fall due
     is_leap_ago: bool  # whether the clock has jumped so far today that it may be wrong
     healed: frozenset[str] = frozenset()  # the ids of the memories that this machine has healed today
+    unjudged: frozenset[str] = frozenset()  # the ids of those that it has not yet compared with their rivals
+    was_today: bool = False
 
 
 class Due(NamedTuple):
@@ -39,6 +41,26 @@ class Action(NamedTuple):
     agent: str | None
 
 
+class Reading(NamedTuple):
+    """Of an older and a newer fact."""
+
+    replaces: float  # the chance that the newer replaces all of the older
+    replaces_part: float  # or only a part of it
+    likeness: float  # the cosine of their meanings
+
+
+class Judge(Protocol):
+    """What the reader says of memories."""
+
+    effort: int  # how much it has had to work out so far, in pairs read
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        """Each pair has the older text first."""
+
+    def chances_of_change(self, texts: Sequence[str]) -> list[float]:
+        """For each fact, the chance that it is of a kind that changes within a few years."""
+
+
 class Catalogue(Protocol):
     """The memories, whoever may see them. Every answer shows the edits that are planned."""
 
@@ -49,11 +71,14 @@ class Catalogue(Protocol):
 
     def all(self) -> list[Memory]: ...
 
-    def rivals(self, memory: Memory, reach: int = ...) -> list[Memory]:
-        """Those of the same audience that share a topic with it, hold, and can be edited. Oldest first.
+    def rivals(self, memory: Memory) -> list[Memory]:
+        """The few of its audience that are nearest in meaning, hold, and can be edited. Oldest first.
 
-        Of a common topic, only `reach` on each side of its date are given.
+        Without a judge there are none.
         """
+
+    def has_others_to_compare(self, memory: Memory) -> bool:
+        """Whether a judge would have anything to look at. This needs none."""
 
     def repeats_of(self, memory: Memory) -> list[Memory]:
         """Those of the same audience that make the same statement, now or in their first wording. It may be one."""
@@ -201,6 +226,10 @@ class MemoryStore(Protocol):
 
     @property
     def catalogue(self) -> Catalogue: ...
+
+    @property
+    def judge(self) -> Judge | None:
+        """None on a machine with no reader."""
 
     @property
     def sources(self) -> Sources: ...

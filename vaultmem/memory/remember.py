@@ -18,6 +18,7 @@ from vaultmem.memory.reach import following_source
 from vaultmem.memory.turns import TurnId
 from vaultmem.notes.properties import NewValue
 
+NOT_JUDGED = "With no reader, what this replaces was not judged. A dream catches up once `vaultmem index` has got it."
 _DEFAULT_LAYERS = {Kind.WORKING: Layer.SHORT, Kind.EPISODIC: Layer.MEDIUM}
 
 
@@ -30,6 +31,7 @@ def remember(
     said: datetime | None = None,
     proposed: bool = False,
     turn: TurnId | None = None,
+    only_disputes: bool = False,
 ) -> Memory:
     """The memory that now says this, new or not.
 
@@ -63,15 +65,17 @@ def remember(
         _, memory = conflicts.supersede(plan, old, memory, "asked for")
     if layer is Layer.SHORT:
         _trim_short(plan, memory)
-    return with_conflicts(plan, memory)
+    return with_conflicts(plan, memory, only_disputes=only_disputes)
 
 
-def with_conflicts(plan: Plan, memory: Memory) -> Memory:
+def with_conflicts(plan: Plan, memory: Memory, *, only_disputes: bool = False) -> Memory:
     """Settle what a memory that was just said contradicts. Gives it with those as its `conflicts`."""
     rivals = []
     if memory.holds and plan.viewer.sees(memory):
         rivals = plan.catalogue.rivals(memory)
-    contradicted = conflicts.settle(plan, memory, rivals, is_just_said=True)
+        if not rivals and plan.catalogue.has_others_to_compare(memory) and not plan.store.judge:
+            warn(NOT_JUDGED)
+    contradicted = conflicts.settle(plan, memory, rivals, is_just_said=True, only_disputes=only_disputes)
     ids = {other.id for other in contradicted}
     disputed_before = [other for other in rivals if memory.id in other.disputed_by and other.id not in ids]
     return replace(plan.as_planned(memory), conflicts=contradicted + disputed_before)

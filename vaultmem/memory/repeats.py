@@ -86,7 +86,7 @@ def _words_in_other_case(earlier: str, later: str) -> list[str]:
 
 def _is_overheard(memory: Memory) -> bool:
     """Whether it was captured from a chat without being asked for."""
-    return bool(TurnId.of(memory.properties)) and not reasons.is_request(memory.why)
+    return bool(TurnId.of(memory.properties)) and memory.why != reasons.ASKED
 
 
 def _ignores_case(earlier: str, later: str) -> bool:

@@ -33,7 +33,7 @@ def findings(store: MemoryStore, viewer: Viewer, kind: str | None = None, source
     if is_shut_out(store, viewer):
         return []
     kinds = [name for name in KINDS if kind in (None, name)]
-    found = [finding for finding, _ in _undecided(store, viewer, kinds)]
+    found = [finding for finding, case in _undecided(store, viewer, kinds) if not case.can_wait]
     if not source:
         return found
     origin = Origin(store, viewer, source)

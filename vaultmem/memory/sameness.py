@@ -1,4 +1,4 @@
-"""What a memory states and what it is about. Its repeats and its rivals are found by these."""
+"""What a memory states. Its repeats are found by this."""
 
 from datetime import date
 from functools import lru_cache
@@ -7,7 +7,8 @@ from vaultmem.memory.model import LAST_YEAR, Kind, Memory
 from vaultmem.text.dates import mentions
 from vaultmem.text.words import fingerprint
 
-VERSION = 1  # raise it whenever the same memory would get other answers here, so that the index is rebuilt
+MOST_COMPARED = 600  # characters
+VERSION = 2  # raise it whenever the same memory would get other answers here, so that the index is rebuilt
 
 
 def statement_of(memory: Memory, wording: str | None = None) -> str:
@@ -15,13 +16,9 @@ def statement_of(memory: Memory, wording: str | None = None) -> str:
     return _statement(wording or memory.text, memory.said.date())
 
 
-def topics_of(memory: Memory) -> list[str]:
-    """Two memories that could contradict each other share one of these."""
-    if memory.kind is Kind.WORKING:
-        return []
-    from vaultmem.text.contradictions import topics
-
-    return sorted(topics(memory.text))
+def is_compared(memory: Memory) -> bool:
+    """Whether it can replace another, or be replaced, unasked."""
+    return memory.kind is not Kind.WORKING and len(memory.text) <= MOST_COMPARED
 
 
 @lru_cache(16384)

@@ -55,6 +55,11 @@ class TurnId:
         return self.digests[0]
 
     @property
+    def passage(self) -> str | None:
+        """The digest of the passage in which it was first heard."""
+        return self.words[1] if len(self.words) > 1 else None
+
+    @property
     def words(self) -> list[str]:
         """The digests of its statements and passages, which are written alike."""
         return [each for each in self.digests if not each.startswith((_MOMENT, _SCOPE))]
@@ -62,6 +67,12 @@ class TurnId:
     @property
     def moments(self) -> list[str]:
         return [each for each in self.digests if each.startswith(_MOMENT)]
+
+    def has_moment(self, said: datetime, memory_scope: str | None) -> bool:
+        """Whether it was said then. The speaker's scope is the memory's own, or one above it."""
+        levels = (memory_scope or "").split("/")
+        speakers = ["/".join(levels[:depth]) or None for depth in range(len(levels) + 1)]
+        return any(moment_digest(said, speaker) in self for speaker in speakers)
 
     def scopes(self, memory_scope: str | None) -> list[str]:
         """The digests of the scopes whose chats it speaks of. If it names none, that is the memory's own."""

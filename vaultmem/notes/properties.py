@@ -10,7 +10,7 @@ from vaultmem.notes.blocks import Syntax, top_block
 
 Value = str | list[str]
 Properties = dict[str, Value]
-NewValue = str | list[str] | bool | int | date | None
+NewValue = str | list[str] | bool | int | float | date | None
 
 _LOOSE_PROPERTY = r"""(?m)^[ \t]*["']?([\w-]+)["']?[ \t]*:[ \t]*(?:\n[ \t-]+)?(\S.{0,500})"""
 _PLAIN_SCALAR = r"[A-Za-z](?:[A-Za-z0-9 ./_-]*[A-Za-z0-9.])?"

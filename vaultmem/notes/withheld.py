@@ -115,8 +115,8 @@ def _is_chat(note: "Note") -> bool:
 
 def _open_chat(note: "Note") -> str:
     from vaultmem.notes.passages import USER_ROLES, without_speaker
-    from vaultmem.text.confidences import Said, without_confidences
-    from vaultmem.text.statements.withholding import withheld_turns
+    from vaultmem.text.chat_secrets import Said, without_confidences
+    from vaultmem.text.withholding import withheld_turns
 
     lines = note.text.split("\n")
     openings = [passage for passage in note.passages if passage.opens_turn]

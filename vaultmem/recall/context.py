@@ -12,7 +12,7 @@ from vaultmem.display import Readable, dated_label
 from vaultmem.errors import VaultError, printable
 from vaultmem.index.columns import Trait
 from vaultmem.memory.access import Viewer, is_within
-from vaultmem.memory.model import Kind
+from vaultmem.memory.model import Kind, Layer
 from vaultmem.notes.links import as_read, file_title
 from vaultmem.notes.passages import without_speaker
 from vaultmem.recall.hits import Hit, View, check_query
@@ -69,7 +69,10 @@ def context(
     else:
         standing = _standing(view)
         found = _briefing(view)
-    return _fit(_without(standing, skip), _without(found, skip), budget)
+    standing = _without(standing, skip)
+    found = _without(found, skip)
+    doubters = {hit.row: _without(view.doubters(hit), skip) for hit in standing + found}
+    return _fit(standing, found, doubters, budget)
 
 
 def _without(hits: list[Hit], skip: Collection[str]) -> list[Hit]:
@@ -93,7 +96,9 @@ def _briefing(view: View) -> list[Hit]:
         for row in promises[np.argsort(-view.snapshot["passage.day"][promises], kind="stable")][:3].tolist()
     ]
     lately = [hit for hit in memories if hit.date >= recent]
-    return instructions + open_work + lately + [hit for hit in memories if hit.kind is Kind.SEMANTIC]
+    facts = [hit for hit in memories if hit.kind is Kind.SEMANTIC]
+    life_events = [hit for hit in memories if hit.kind is Kind.EPISODIC and hit.layer is Layer.LONG]
+    return instructions + open_work + lately + facts + life_events
 
 
 def _newest(view: View, key: str) -> list[Hit]:
@@ -134,22 +139,25 @@ def _needed_neighbour(view: View, hit: Hit) -> int | None:
     return None
 
 
-def _fit(standing: list[Hit], found: list[Hit], budget: int) -> Context:
-    """Standing items lead, but half of the budget is held back until the best answer has its place."""
+def _fit(standing: list[Hit], found: list[Hit], doubters: dict[int, list[Hit]], budget: int) -> Context:
+    """Standing items lead, but half of the budget is held back until the best answer has its place.
+
+    A disputed memory comes right after its `doubters`, which are given by its row, or it does not come at all.
+    """
     room = budget - estimate_tokens(OPENING + _footer(999) + CLOSING)
     items: dict[str, Hit] = {}
     for hit in standing + found:
-        items.setdefault(_words(hit), hit)
+        for each in (*doubters[hit.row], hit):
+            items.setdefault(_words(each), each)
     lines: dict[str, str] = {}
     spent = 0
     for hits, limit in ((standing, room // 2), (found[:1], room), (standing + found, room)):
-        for words in map(_words, hits):
-            if words in lines:
-                continue
-            line = _item(items[words])
-            cost = estimate_tokens(line)
+        for hit in hits:
+            together = [words for words in map(_words, (*doubters[hit.row], hit)) if words not in lines]
+            added = {words: _item(items[words]) for words in together}
+            cost = sum(map(estimate_tokens, added.values()))
             if spent + cost <= limit:
-                lines[words] = line
+                lines |= added
                 spent += cost
     left_out = len(items) - len(lines)
     if room < 0 or not items:

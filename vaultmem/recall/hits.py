@@ -219,6 +219,12 @@ class View:
         hits = [self.hit(row) for row in self.snapshot.first_passage[notes].tolist()]
         return [replace(hit, text=hit.memory.text, line=hit.memory.line) for hit in hits if hit.memory]
 
+    def doubters(self, hit: Hit) -> list[Hit]:
+        """The memories in view that dispute a hit, with what has since replaced or disputed them in front."""
+        if hit.status is not Status.DISPUTED:
+            return []
+        return [each for each in reversed(self._with_successors(hit.row, hit.score)) if each.row != hit.row]
+
     def _with_successors(self, row: int, score: float) -> list[Hit]:
         """The hit if it may be shown, and above it each newer memory that replaced or disputes it."""
         chain = [self.hit(row)]

@@ -40,10 +40,20 @@ def examine(store: Store) -> list[Check]:
         *checks,
         _settings(store),
         Check("model", indexed.model or "none, so recall runs on keywords", [model_fix] if lacks_model else []),
+        _reader(store),
         Check("index", counted(indexed.notes, "note"), store.index.found.skipped),
         Check("properties", f"a fault in {counted(len(faults), 'note')}" if faults else "all can be read", faults),
         _ids(store),
     ]
+
+
+def _reader(store: Store) -> Check:
+    if store.reader:
+        return Check("reader", "ready")
+    summary = "none, so capture keeps only requests to remember, and changed facts are not noticed"
+    if not store.machine.models:
+        return Check("reader", summary)
+    return Check("reader", summary, ["The reader could not be had. Go online and run `vaultmem index`."])
 
 
 def _git(store: Store) -> Check:

@@ -148,6 +148,7 @@ def _has_edits(store: Store, path: str) -> bool:
 
 def index(store: Store, rebuild: bool) -> Indexed:
     store.configure(retry_model=True)
+    store.fetch_reader()
     if rebuild or not store.index.cache.is_sound():
         store.index.discard()
     statistics = store.refresh().statistics

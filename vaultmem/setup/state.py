@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from vaultmem.settings import Machine
 from vaultmem.store.store import Store
 
 
@@ -13,3 +14,10 @@ def why_paused(store: Store) -> str | None:
 def now(store: Store) -> datetime:
     """The time by the vault's clock, which may be fixed."""
     return store.clock()
+
+
+def lacks_reader() -> bool:
+    """Whether the reader is wanted and is not on this machine. Nothing is loaded."""
+    from vaultmem.models.reader.fetching import is_prepared
+
+    return bool(Machine.load().models) and not is_prepared()

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import chain
 from typing import TYPE_CHECKING
 from zlib import crc32
 
 import numpy as np
 
-from vaultmem.arrays import distinct, locate, unit
+from vaultmem.arrays import Array, distinct, locate, unit
 from vaultmem.memory.audience import Audience
 from vaultmem.memory.model import FOLDER, Memory
 from vaultmem.memory.names import is_named_by_us
+from vaultmem.memory.sameness import is_compared
 from vaultmem.store import keys
 
 if TYPE_CHECKING:
     from vaultmem.memory.protocols import Due, LastDream
     from vaultmem.notes.note import Note
+    from vaultmem.store.rivals import Field
     from vaultmem.store.store import Store
 
-MOST_RIVALS = 30  # for each topic; of a commoner one, only the nearest by date are compared
 _DAY_SECONDS = 86400
 
 
@@ -44,13 +44,8 @@ class _Written:
             for key in self._keys_by_path[path]:
                 self._paths_by_key[key][path] = memory
 
-    def count(self, key: str) -> int:
-        return len(self._paths_by_key.get(key, ()))
-
-    def newest(self, key: str, most: int | None = None) -> list[Memory]:
-        if key not in self._paths_by_key:
-            return []
-        return list(islice(reversed(self._paths_by_key[key].values()), most))
+    def newest(self, key: str) -> list[Memory]:
+        return list(reversed(self._paths_by_key.get(key, {}).values()))
 
 
 class IndexedCatalogue:
@@ -64,7 +59,7 @@ class IndexedCatalogue:
         self._written = _Written()
         self._by_row: dict[int, Memory] = {}
         self._rows_by_key: dict[str, list[int]] = {}
-        self._timelines: dict[str, list[tuple[float, int, int]]] = {}
+        self._fields: dict[str, Field] = {}
         self._unwritable: set[str] | None = None
 
     def by_id(self, id: str) -> Memory | None:
@@ -79,14 +74,30 @@ class IndexedCatalogue:
     def all(self) -> list[Memory]:
         return self._with_key(keys.MEMORY)
 
-    def rivals(self, memory: Memory, reach: int = MOST_RIVALS) -> list[Memory]:
-        by_id = {}
-        for topic in keys.topics(memory):
-            for other in self._near(topic, memory, reach):
-                by_id[other.id] = other
-        by_id.pop(memory.id, None)
-        rivals = [other for other in by_id.values() if other.holds and self.is_writable(other)]
-        return sorted(rivals, key=lambda other: (other.date, other.id))
+    def rivals(self, memory: Memory) -> list[Memory]:
+        judge = self._store.judge if self.has_others_to_compare(memory) else None
+        if not judge:
+            return []
+        from vaultmem.store import rivals
+
+        key = keys.compared_with(memory)
+        snapshot = self._store.snapshot
+        if key not in self._fields:
+            self._fields[key] = rivals.field_of(snapshot, judge, self._unended_rows(key))
+        rows = rivals.nearest_rows(snapshot, judge, self._fields[key], memory.text, self._at_row)
+        near = [*self.at_rows(rows), *self._written.newest(key)]
+        others = {other.id: other for other in near if other.holds and self.is_writable(other)}
+        others.pop(memory.id, None)
+        nearest = rivals.nearest(judge, memory, list(others.values()))
+        return sorted(nearest, key=lambda other: (other.date, other.id))
+
+    def has_others_to_compare(self, memory: Memory) -> bool:
+        if not is_compared(memory):
+            return False
+        key = keys.compared_with(memory)
+        indexed = filter(None, map(self._at_row, self._unended_rows(key).tolist()))
+        unchanged = (other for other in indexed if other.path not in self._written.by_path)
+        return any(other.holds and other.id != memory.id for other in chain(unchanged, self._written.newest(key)))
 
     def repeats_of(self, memory: Memory) -> list[Memory]:
         return self._with_key(keys.statement(memory))
@@ -232,23 +243,7 @@ class IndexedCatalogue:
             return memory
         return self._written.by_path[memory.path] or self.by_id(memory.id)
 
-    def _near(self, key: str, memory: Memory, reach: int) -> list[Memory]:
-        """Those with a key that have not ended: all if they are few, else `reach` on each side of a memory."""
-        timeline = self._timeline(key)
-        if max(len(timeline), self._written.count(key)) <= MOST_RIVALS:
-            reach = MOST_RIVALS
-        middle = bisect_left(timeline, (memory.date.timestamp(), memory.checksum))
-        rows = [row for _, _, row in timeline[max(middle - reach, 0) : middle + reach + 1]]
-        indexed = filter(None, map(self._at_row, rows))
-        return [*filter(None, map(self._what_became_of, indexed)), *self._written.newest(key, reach)]
-
-    def _timeline(self, key: str) -> list[tuple[float, int, int]]:
-        """The date, checksum and row of each memory with a key that has not ended, in order."""
-        if key not in self._timelines:
-            snapshot = self._store.snapshot
-            rows = snapshot.notes_with(key)
-            rows = rows[snapshot["note.ends"][rows] > self._store.now.timestamp()]
-            dates = snapshot["note.starts"][rows].tolist()
-            checksums = snapshot["note.checksum"][rows].tolist()
-            self._timelines[key] = sorted(zip(dates, checksums, rows.tolist(), strict=True))
-        return self._timelines[key]
+    def _unended_rows(self, key: str) -> Array:
+        snapshot = self._store.snapshot
+        rows = np.array(self._rows_with(key), np.int64)
+        return rows[snapshot["note.ends"][rows] > self._store.now.timestamp()]

@@ -31,10 +31,14 @@ def dream_if_due(store: Store) -> Report | None:
     if store.writer.depth or store.is_paused or dreamt_today(store):
         return None
     try:
-        return dream(store, OWNER, spare_edited=True)
+        report = dream(store, OWNER, spare_edited=True)
     except VaultError as error:
         warn(f"Today's dream is put off: {error}")
         return None
+    superseded = [str(change.id) for change in report.changes if change.action == "supersede"]
+    if superseded:
+        warn(f"Today's dream found newer facts, and superseded {', '.join(superseded)}. `vaultmem why ID` says why.")
+    return report
 
 
 def _dream_once(store: Store, viewer: Viewer, dry_run: bool, spare_edited: bool) -> Report:
@@ -45,12 +49,12 @@ def _dream_once(store: Store, viewer: Viewer, dry_run: bool, spare_edited: bool)
     with planning(store, viewer, "dream", dry_run=dry_run) as plan:
         examined = store.snapshot
         last = last_dream(store)
-        spared = passes.run(plan, last, is_unasked=spare_edited)
+        dreamt = passes.run(plan, last, is_unasked=spare_edited)
     if viewer.is_owner and not dry_run:
         healed = last.healed | {action.ids[0] for action in plan.actions if action.name == HEAL}
         with suppress(OSError):
-            seen = _seen(store, examined, plan.report, spared)
-            note_dream(store, plan.now, seen, healed, is_after_leap=last.is_leap_ago)
+            seen = _seen(store, examined, plan.report, dreamt.spared)
+            note_dream(store, plan.now, seen, healed, dreamt.unjudged, is_after_leap=last.is_leap_ago)
     return plan.report
 
 

@@ -1,6 +1,7 @@
 """What this machine knows of its last dream. It is a cache: without it, a dream looks at every memory.
 
-The file has two lines of JSON. The first is short and tells of the dream; the second lists the memories that it saw.
+The file has two lines of JSON. The first is short and tells of the dream; the second lists the memories that it
+saw, and those that it has yet to compare with their rivals.
 """
 
 import json
@@ -18,7 +19,7 @@ from vaultmem.store import keys
 from vaultmem.store.store import Store
 
 STATE = ".vaultmem/cache/dreamt"
-_VERSION = 2  # raise it whenever a dream would do more with a memory that it has already seen, or the file changes
+_VERSION = 3  # raise it whenever a dream would do more with a memory that it has already seen, or the file changes
 _DAMAGED = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
@@ -29,9 +30,18 @@ def last_dream(store: Store) -> LastDream:
         return LastDream(-math.inf, [], is_leap_ago=False)
 
 
-def note_dream(store: Store, time: datetime, seen: list[int], healed: Collection[str], *, is_after_leap: bool) -> None:
+def note_dream(
+    store: Store,
+    time: datetime,
+    seen: list[int],
+    healed: Collection[str],
+    unjudged: Collection[str],
+    *,
+    is_after_leap: bool,
+) -> None:
     state = {"time": time.isoformat(), "leap": is_after_leap, "healed": sorted(healed), "rules": _rules(store)}
-    lines = f"{json.dumps(state)}\n{json.dumps(seen)}\n"
+    lists = {"seen": seen, "unjudged": sorted(unjudged)}
+    lines = f"{json.dumps(state)}\n{json.dumps(lists)}\n"
     replace_file(own_folder(store.root, "cache") / "dreamt", lines.encode())
 
 
@@ -66,9 +76,10 @@ def _last_dream(store: Store) -> LastDream:
     # A dream that lies ahead ran under another clock, so nothing that it saw counts as seen.
     if time > store.now or state["rules"] != _rules(store):
         return LastDream(-math.inf, [], is_leap_ago)
-    seen = np.array(json.loads(second_line), np.int64).ravel().tolist()
+    lists = json.loads(second_line)
+    seen = np.array(lists["seen"], np.int64).ravel().tolist()
     healed = frozenset(state["healed"] if is_today else ())
-    return LastDream(time.timestamp(), seen, is_leap_ago, healed)
+    return LastDream(time.timestamp(), seen, is_leap_ago, healed, frozenset(map(str, lists["unjudged"])), is_today)
 
 
 def _read(store: Store) -> tuple[dict[str, Any], bytes]:

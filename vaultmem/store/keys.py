@@ -6,7 +6,7 @@ and `PROBLEM`; `facets` gives it the rest.
 
 from vaultmem.memory.audience import Audience
 from vaultmem.memory.model import ARCHIVE, Kind, Layer, Memory, flag
-from vaultmem.memory.sameness import statement_of, topics_of
+from vaultmem.memory.sameness import is_compared, statement_of
 from vaultmem.memory.turns import TurnId
 from vaultmem.notes.links import name_of
 from vaultmem.notes.properties import as_list
@@ -107,9 +107,9 @@ def statement(memory: Memory, wording: str | None = None) -> str:
     return f"same={_spelled(Audience.of(memory))}|{statement_of(memory, wording)}"
 
 
-def topics(memory: Memory) -> list[str]:
-    audience = _spelled(Audience.of(memory))
-    return [f"topic={audience}|{topic}" for topic in topics_of(memory)]
+def compared_with(memory: Memory) -> str:
+    """Of the memories among which its rivals are."""
+    return f"compared in={_spelled(Audience.of(memory))}"
 
 
 def of_audience(audience: Audience) -> list[str]:
@@ -145,7 +145,9 @@ def of_memory(memory: Memory) -> list[str]:
     keys.append(statement(memory))
     if memory.original:  # a revised plan is still found by its first wording
         keys.append(statement(memory, memory.original))
-    return keys + topics(memory)
+    if is_compared(memory):
+        keys.append(compared_with(memory))
+    return keys
 
 
 def levels(nested: str) -> list[str]:

@@ -35,6 +35,7 @@ def planning(
             yield plan
             plan.finish()
             plan.apply(verb)
+            store.save_judgements()
             store.is_outdated = store.catalogue.is_behind
         if plan.report.files and not is_in_batch:
             plan.report.commit = store.writer.last_commit

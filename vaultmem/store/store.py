@@ -17,7 +17,7 @@ from vaultmem.git.writer import Writer
 from vaultmem.index.snapshot import Snapshot
 from vaultmem.memory import ledger
 from vaultmem.memory.model import Memory, When, as_time
-from vaultmem.models.finding import find_model
+from vaultmem.models.fetching import find_model
 from vaultmem.notes.exclusions import hidden_names, settings_files
 from vaultmem.settings import CONFIG, Machine, Patterns, Settings, refuse_part_of_vault
 from vaultmem.store import keys, lost_settings
@@ -27,6 +27,8 @@ from vaultmem.store.facets import Describer
 
 if TYPE_CHECKING:
     from vaultmem.memory.protocols import Files, Sources
+    from vaultmem.models.reader.reader import Reader
+    from vaultmem.store.judge import CachedJudge
 
 RETURNED = "What was erased has come back with an old history, and is hidden. Run `vaultmem sync` to remove it again."
 
@@ -66,6 +68,8 @@ class Store:
         self._corrected_for: object = None
         self._versions: dict[str, object] = {}  # of what has been read, to tell when it must be read again
         self._obsidian_files: list[str] = []
+        self._reader: Reader | None = None
+        self._judge: CachedJudge | None = None
         self._had_settings = False
         self._has_lost_settings = False
 
@@ -80,6 +84,37 @@ class Store:
         from vaultmem.store.files import VaultFiles
 
         return VaultFiles(self)
+
+    @property
+    def reader(self) -> Reader | None:
+        """It is downloaded when first needed, unless that is not allowed or the settings ask for no model."""
+        if not self._reader:
+            self._reader = self._find_reader(retry=False)
+        return self._reader
+
+    def fetch_reader(self) -> None:
+        """Get it now if it is missing, even if that failed a moment ago."""
+        self._reader = self._find_reader(retry=True)
+
+    def _find_reader(self, *, retry: bool) -> Reader | None:
+        if not Machine.load().models:
+            return None
+        from vaultmem.models.reader.fetching import find_reader
+
+        return find_reader(download=self._download, retry=retry)
+
+    @property
+    def judge(self) -> CachedJudge | None:
+        if not self._judge and self.reader:
+            from vaultmem.store.judge import CachedJudge
+
+            self._judge = CachedJudge(self.root, self.reader)
+        return self._judge
+
+    def save_judgements(self) -> None:
+        """Call with the vault's lock held."""
+        if self._judge:
+            self._judge.save()
 
     @property
     def git(self) -> Git:
@@ -135,6 +170,7 @@ class Store:
         elif settings.private:
             lost_settings.witness(self.root)
         model = find_model(self.machine.models, download=self._download, retry=retry_model)
+        self._judge = None
         excluded = Patterns(settings.exclude)
         first_commits = FirstCommits(self.git)
         self.index = CorrectedIndex(self.root, excluded, model, self.describer, self.describer.rules, first_commits)

@@ -63,6 +63,9 @@ def _is_meant(request: Request, text: str, previous: str) -> bool:
 
 
 def _pointed_back_at(request: Request, earlier: dict[int, str]) -> list[int]:
+    if Reach.FACT in request.reaches:
+        named = stems(re.sub(r"\b(?:thing|stuff|bit|part)\b", "", request.topic))
+        return [at for at, text in earlier.items() if named and 2 * len(named & stems(text)) > len(named)]
     if Reach.TOPIC in request.reaches:
         # If no message can be told to be the one, any of them may be.
         return _on_topic(request.topic, earlier) or list(earlier)

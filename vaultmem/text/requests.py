@@ -14,6 +14,7 @@ class Reach(Enum):
     NEXT = auto()
     ONWARDS = auto()  # until the user is back on the record
     TOPIC = auto()  # the earlier messages about something
+    FACT = auto()  # the earlier messages that state what it repeats
     WHOLE_CHAT = auto()
 
 
@@ -103,9 +104,11 @@ _AMBIGUOUS = (
 )
 _REQUEST = (
     rf"(?m){_OPENS}(?:{'|'.join(_ENGLISH)}|{_OTHER_OPENINGS}|{_OTHER_LANGUAGES}{_CLOSES}"
+    rf"|forget (?:that )?(?=(?P<fact>(?:i|we|my|our)\b[^.,;!?\n]+))"
+    rf"|(?:scrub|delete|remove|erase|wipe) (?=(?P<thing>[^.,;!?\n]{{3,60}}) from (?:your|ur) memory)"
     rf"|(?P<confiding>(?:{_BETWEEN_US}|{_CONFIDING})(?= ?(?:$|[,:.-])| (?:i|my|we)\b))"
     rf"|(?P<ambiguous>{'|'.join(_AMBIGUOUS)}){_CLOSES})"
-    rf"|\boff[ -](?:the[ -])?record\b|{_UNSPACED}"
+    rf"|(?<!called )(?<!named )\boff[ -](?:the[ -])?record\b|{_UNSPACED}"
 )
 
 _AROUND = 1000  # characters on each side of a request that show what it means
@@ -116,6 +119,8 @@ _ONWARDS = r"\b(?:go|going|follows|next)\b.{0,20}off.the.record|\bfrom (?:now|he
 _TOPIC = r"(?: \w+){0,2}? (?:about|regarding|uber|sobre|sur|de|over|su|о|об|про) ([^.,;!?\n]+)"
 _FIRST_PERSON = r"\b(?:i|im|my|we|our|ich|meine?|je|mon|ma|mi|yo|eu|meu|ik|mijn|я)\b.* \w"
 _APOLOGY = r"\bi (?:should(?:n'?t| not)|didn'?t mean|changed my mind|take that back)[^.!?]*|\bmy bad"
+# After these, "forget it" means "never mind".
+_DOES_IT_ALONE = r"[,.!]? (?:i'?ll|i will|i can|let's|we'?ll|just|it's fine|doesn'?t matter)\b"
 _WORK = (
     r"`|\w\.(?:[a-z]{1,4})\b|\w[/_]\w|\w\(|\b(?:files?|folders?|director(?:y|ies)|functions?|methods?|class(?:es)?"
     r"|variables?|tests?|branch(?:es)?|commits?|repo(?:sitory)?|code|lines?|comments?|imports?|scripts?|configs?"
@@ -142,6 +147,8 @@ def is_about_work(text: str) -> bool:
 
 def _is_about_a_thing(match: re.Match[str]) -> bool:
     """As in "that never gets called, remove it", where the words before are not about the user."""
+    if match[0].endswith("forget it") and re.match(_DOES_IT_ALONE, match.string[match.end() :]):
+        return True
     if not match["ambiguous"] or match.string.startswith(":", match.end()):
         return False
     before = re.sub(_APOLOGY, "", match.string[max(0, match.start() - _AROUND) : match.start()])
@@ -155,6 +162,8 @@ def _request(match: re.Match[str]) -> Request:
     closing = re.split(r"[.!?:\n]", after)[0]
     sentence = opening + match[0] + closing
     is_ambiguous = bool(match["ambiguous"])
+    if match["fact"] or match["thing"]:
+        return Request(match.start(), match.end(), {Reach.FACT}, match["fact"] or match["thing"], is_ambiguous)
     topic = re.match(_TOPIC, after)
     if topic and not re.search(_CHAT, sentence) and topic[1] not in ("me", "that", "it"):
         return Request(match.start(), match.end(), {Reach.TOPIC}, topic[1], is_ambiguous)

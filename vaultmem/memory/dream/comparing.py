@@ -8,24 +8,27 @@ from vaultmem.memory.merging import merge
 from vaultmem.memory.model import Kind, Layer, Memory, Status
 from vaultmem.memory.sameness import statement_of
 
-_REACH = 2  # how many neighbours on either side are compared within a common topic
-
 
 def reconcile(dream: Dream, memory: Memory) -> None:
-    if memory.holds:
-        others = dream.catalogue.rivals(memory, _REACH)
-    elif _has_ended_unseen(dream, memory):
-        dream.due.unseen_ids.discard(memory.id)
-        others = [other for other in dream.catalogue.rivals(memory, _REACH) if _has_outlived(other, memory)]
-    else:
+    if not memory.holds and not _has_ended_unseen(dream, memory):
+        dream.unjudged.discard(memory.id)
         return
+    if dream.catalogue.has_others_to_compare(memory) and not dream.may_judge(memory):
+        dream.unjudged.add(memory.id)
+        return
+    others = dream.catalogue.rivals(memory)
+    if not memory.holds:
+        dream.due.unseen_ids.discard(memory.id)
+        others = [other for other in others if _has_outlived(other, memory)]
+    dream.unjudged.discard(memory.id)
     conflicts.settle(dream.plan, memory, others, is_just_said=False, may_change=partial(dream.may, "dispute"))
 
 
 def _has_ended_unseen(dream: Dream, memory: Memory) -> bool:
     """Whether a fact ran out before a dream here compared it with the rest."""
     is_fact = memory.layer is Layer.MEDIUM and memory.kind is not Kind.EPISODIC
-    return is_fact and memory.status is Status.EXPIRED and memory.id in dream.due.unseen_ids
+    is_unseen = memory.id in dream.due.unseen_ids or memory.id in dream.unjudged
+    return is_fact and memory.status is Status.EXPIRED and is_unseen
 
 
 def _has_outlived(old: Memory, ended: Memory) -> bool:

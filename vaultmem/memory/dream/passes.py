@@ -13,10 +13,11 @@ from vaultmem.memory.protocols import LastDream
 from vaultmem.notes.files import Overtaken
 
 _MOST_PASSES = 10
+_NOT_JUDGED = "With no reader, changed facts were not looked for. A dream catches up once `vaultmem index` has got it."
 
 
-def run(plan: Plan, last: LastDream, *, is_unasked: bool) -> set[str]:
-    """Plan a dream. Gives the paths of the memories that it has left for the next one."""
+def run(plan: Plan, last: LastDream, *, is_unasked: bool) -> Dream:
+    """Plan a dream. What is given back tells what it has left for the next one."""
     dream = Dream(plan, last, is_unasked=is_unasked)
     come_true = clock.moves_come_true(plan.store) if plan.viewer.is_owner else {}
     memories = _to_examine(dream, list(come_true))
@@ -30,7 +31,9 @@ def run(plan: Plan, last: LastDream, *, is_unasked: bool) -> set[str]:
         memories = plan.take_edited()  # one step can open the way for another
     if plan.viewer.is_owner:
         healing.tidy_ledger()
-    return dream.spared
+    if dream.unjudged and not is_unasked:
+        plan.report.notices.append(_NOT_JUDGED)
+    return dream
 
 
 def _steps(dream: Dream, healing: Healing) -> list[Callable[[Memory], None]]:
@@ -55,7 +58,7 @@ def _steps(dream: Dream, healing: Healing) -> list[Callable[[Memory], None]]:
 
 
 def _to_examine(dream: Dream, redated_ids: list[str]) -> list[Memory]:
-    memories = list(dream.due.memories)
+    memories = [*dream.due.memories, *dream.left_to_judge()]
     if dream.due.has_any_changed_or_gone:  # what disputed a memory may be among those
         memories += [each for each in dream.catalogue.disputed() if not disputes.doubters_of(dream.store, each)]
     memories += filter(None, map(dream.catalogue.by_id, redated_ids))

@@ -7,6 +7,10 @@ from vaultmem.memory.model import Memory
 from vaultmem.memory.plan import Plan
 from vaultmem.memory.protocols import LastDream
 
+# A dream that nobody asked for keeps somebody waiting, so it judges only so much, and only the newest.
+_MOST_JUDGED_UNASKED = 40
+_MOST_EFFORT_UNASKED = 100
+
 
 class Dream:
     """One that `is_unasked` leaves files with uncommitted edits alone, and trusts the clock less."""
@@ -17,6 +21,7 @@ class Dream:
         self.catalogue = plan.catalogue
         self.due = plan.catalogue.due(last)
         self.spared: set[str] = set()  # the paths of the memories that the next dream must look at again
+        self.unjudged = {id for id in last.unjudged if self.catalogue.by_id(id)}  # and which it must still compare
         self._last = last
         self._is_unasked = is_unasked
 
@@ -31,6 +36,21 @@ class Dream:
             self.spared |= paths
             return False
         return True
+
+    def left_to_judge(self) -> list[Memory]:
+        """Those that earlier dreams could not compare, as far as this one takes them up."""
+        if not self.unjudged or (self._is_unasked and self._last.was_today) or not self.store.judge:
+            return []
+        memories = list(filter(None, map(self.catalogue.by_id, self.unjudged)))
+        return _newest(memories, _MOST_JUDGED_UNASKED) if self._is_unasked else memories
+
+    def may_judge(self, memory: Memory) -> bool:
+        judge = self.store.judge
+        if not judge:
+            return False
+        if not self._is_unasked:
+            return True
+        return memory.id not in self._too_many and judge.effort - self._effort_before < _MOST_EFFORT_UNASKED
 
     def waits_for_the_clock(self, memory: Memory, *, is_final: bool = False) -> bool:
         """On the day of a leap, what time alone brings about is done only if asked for, and if it can be taken back."""
@@ -48,6 +68,15 @@ class Dream:
         return self.catalogue.has_disputes()
 
     @cached_property
+    def _effort_before(self) -> int:
+        return self.store.judge.effort if self.store.judge else 0
+
+    @cached_property
+    def _too_many(self) -> set[str]:
+        newest = _newest(self.due.memories, _MOST_JUDGED_UNASKED)
+        return {memory.id for memory in self.due.memories} - {memory.id for memory in newest}
+
+    @cached_property
     def _being_edited(self) -> set[str]:
         if self._is_unasked:
             return self.store.files.edited_by_user()
@@ -57,3 +86,7 @@ class Dream:
         """Whether a memory may be changed, and is not a copy of another."""
         original = self.catalogue.by_id(memory.id)
         return original is not None and original.path == memory.path and self.plan.may_change(memory)
+
+
+def _newest(memories: list[Memory], most: int) -> list[Memory]:
+    return sorted(memories, key=lambda memory: (memory.date, memory.id), reverse=True)[:most]
