@@ -78,6 +78,7 @@ def measure(folder: Path, size: int) -> dict[str, tuple[float, float]]:
 
 def main() -> None:
     small, large = map(int, sys.argv[1:] or (300, 3000))
+    os.environ["VAULTMEM_MODEL"] = "none"  # the crates are not to be judged against each other
     for role in ("AUTHOR", "COMMITTER"):
         os.environ |= {f"GIT_{role}_NAME": "Bench", f"GIT_{role}_EMAIL": "bench@example.org"}
     with tempfile.TemporaryDirectory() as folder:

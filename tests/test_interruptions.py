@@ -91,7 +91,7 @@ class Import(Scenario):
         self.export.write_text(json.dumps([self._chat(at) for at in range(self.CHATS)]))
 
     def _chat(self, at):
-        id, turns = self.round * 100 + at, {"human": "I bought {} stamps.", "assistant": "Nice."}
+        id, turns = self.round * 100 + at, {"human": "Remember that I bought {} stamps.", "assistant": "Nice."}
         messages = [{"uuid": f"{id}{role}", "sender": role, "text": text.format(id)} for role, text in turns.items()]
         return {"uuid": f"c{id}", "created_at": f"2024-03-0{at + 1}T10:00:00Z", "chat_messages": messages}
 
@@ -104,7 +104,7 @@ class Import(Scenario):
         super().assert_unharmed()
         for note in self.vault.path.glob("chats/*"):
             assert re.search(
-                r"\n\*\*user:\*\* I bought \d+ stamps\.\n\n\*\*assistant:\*\* Nice\.\n\Z", note.read_text()
+                r"\n\*\*user:\*\* Remember that I bought \d+ stamps\.\n\n\*\*assistant:\*\* Nice\.\n\Z", note.read_text()
             )
 
     def finish(self):

@@ -27,12 +27,12 @@ def keep_transcripts(vault):
 
 def test_each_statement_gets_its_layer_in_one_commit(vault):
     before = int(git(vault.path, "rev-list", "--count", "HEAD"))
-    said = ["I live in Porto. I was diagnosed with asthma.", "I have a fitting for my suit tomorrow."]
+    said = ["I have a fitting for my suit tomorrow.", "I live in Porto. I was diagnosed with asthma."]
     kept = vault.capture(list(map(user, said)), source="Support chat")
     assert [(each.text, each.layer, each.status) for each in kept] == [
+        ("I have a fitting for my suit on 11 March 2026.", "medium", "current"),
         ("I live in Porto.", "long", "current"),
         ("I was diagnosed with asthma.", "long", "proposed"),
-        ("I have a fitting for my suit on 11 March 2026.", "medium", "current"),
     ]
     assert all(each.why and each.source == "Support chat" for each in kept)
     assert int(git(vault.path, "rev-list", "--count", "HEAD")) == before + 1
