@@ -77,6 +77,12 @@ def test_a_dream_with_a_reader_catches_up_on_what_was_saved_without(on, monkeypa
     assert f"superseded {old.id}" in caplog.text
 
 
+def test_an_open_vault_says_once_that_it_has_no_reader(no_model, vault, caplog):
+    for thing in THINGS[:4]:
+        vault.remember(f"Ana owns a {thing}")
+    assert caplog.text.count("no reader") == 1
+
+
 def test_a_dream_that_nobody_asked_for_leaves_the_oldest_to_a_later_one(vault, on, root):
     facts = ["I live in Porto", "I live in Ghent", *(f"{owner} owns a {thing}" for owner in OWNERS for thing in THINGS)]
     notes = {}

@@ -231,6 +231,8 @@ class MemoryStore(Protocol):
     def judge(self) -> Judge | None:
         """None on a machine with no reader."""
 
+    def warn_once(self, message: str) -> None: ...
+
     @property
     def sources(self) -> Sources: ...
 

@@ -74,7 +74,7 @@ def with_conflicts(plan: Plan, memory: Memory, *, only_disputes: bool = False) -
     if memory.holds and plan.viewer.sees(memory):
         rivals = plan.catalogue.rivals(memory)
         if not rivals and plan.catalogue.has_others_to_compare(memory) and not plan.store.judge:
-            warn(NOT_JUDGED)
+            plan.store.warn_once(NOT_JUDGED)
     contradicted = conflicts.settle(plan, memory, rivals, is_just_said=True, only_disputes=only_disputes)
     ids = {other.id for other in contradicted}
     disputed_before = [other for other in rivals if memory.id in other.disputed_by and other.id not in ids]

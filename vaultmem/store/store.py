@@ -68,6 +68,7 @@ class Store:
         self._corrected_for: object = None
         self._versions: dict[str, object] = {}  # of what has been read, to tell when it must be read again
         self._obsidian_files: list[str] = []
+        self._warnings: set[str] = set()
         self._reader: Reader | None = None
         self._judge: CachedJudge | None = None
         self._had_settings = False
@@ -110,6 +111,11 @@ class Store:
 
             self._judge = CachedJudge(self.root, self.reader)
         return self._judge
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            warn(message)
 
     def save_judgements(self) -> None:
         """Call with the vault's lock held."""
