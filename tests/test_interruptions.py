@@ -104,7 +104,8 @@ class Import(Scenario):
         super().assert_unharmed()
         for note in self.vault.path.glob("chats/*"):
             assert re.search(
-                r"\n\*\*user:\*\* Remember that I bought \d+ stamps\.\n\n\*\*assistant:\*\* Nice\.\n\Z", note.read_text()
+                r"\n\*\*user:\*\* Remember that I bought \d+ stamps\.\n\n\*\*assistant:\*\* Nice\.\n\Z",
+                note.read_text(),
             )
 
     def finish(self):
