@@ -61,8 +61,8 @@ def test_properties_join_and_two_wordings_become_a_conflict(pair):
     assert len(a.recall("boat")) == 1
 
 
-def test_an_edit_outlives_a_forget_or_a_deletion_and_is_asked_about(pair):
-    a, b = pair
+def test_an_edit_outlives_a_forget_or_a_deletion_and_is_asked_about(tmp_path):
+    a, b = pair = connect(tmp_path, 2, now="2026-03-01T10:00Z")  # an edit that is known to be later stands unasked
     id = a.remember("The boat is red").id
     write(a.path, {"Plan.md": "Old\n", "Own.md": "---\nlayer: long\nid: own\n---\nOars are in the shed\n"})
     settle(pair)
