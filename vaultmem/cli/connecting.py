@@ -113,7 +113,7 @@ def _reach(client: Client, vault: Path, saved_to: str, read_only: bool) -> Itera
     if given:
         yield f"Unasked, it is given memories only: {', and '.join(given)}."
     if Step.END in steps and not read_only:
-        yield "What will last is saved as a conversation ends, and stays in that project."
+        yield "What will last is saved as a conversation ends. Only facts plainly about you leave that project."
 
 
 def _require_sdk() -> None:
