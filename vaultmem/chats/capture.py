@@ -35,7 +35,7 @@ from vaultmem.text.off_record import off_the_record
 
 _SHAPE = 'Give a list such as [{"role": "user", "content": "I live in Ghent."}].'
 _FORGOTTEN = "A request to remember was not kept: the same was forgotten, and the request may be older. Use `remember`."
-NO_READER = "With no reader, only requests to remember were kept. Run `vaultmem index` to get it, and capture again."
+_NO_READER = "With no reader, only requests to remember were kept. Run `vaultmem index` to get it, and capture again."
 
 
 def capture(
@@ -55,7 +55,7 @@ def capture(
         warn(store.why_paused)
         return []
     if turns and not store.reader:
-        warn(NO_READER)
+        warn(_NO_READER)
     found = statements(store.reader, as_said(chat.turns))  # before the vault is locked, since it takes a while
     if not dry_run:
         dream_if_due(store)

@@ -11,14 +11,14 @@ if TYPE_CHECKING:
 
 # The chances at which we act on a reading.
 KEEP = 0.85
-KEEP_ASIDE = 0.04
-PERSONAL_ASIDE = 0.9
+KEEP_DETAIL = 0.04
+PERSONAL_DETAIL = 0.9
 GOES_ON = 0.3
 SURELY_GOES_ON = 0.8
 KEEP_THE_REST = 0.1
 PASSING = 0.65  # in doubt a memory is long, since a medium one goes silently
 
-_FEWEST_WORDS_AROUND_AN_ASIDE = 25
+_FEWEST_WORDS_AROUND_A_DETAIL = 25
 _QUALIFYING = r"(?i)(?:but|except|although|unless|until|aber|außer|pero|mais|maar)\b"
 _SOMEBODY = r"(?i)(?:he|she|hes|shes|his|her|er)\b"
 _OPENING_POINTER = rf"{_SOMEBODY}|(?:it|its|they|theyre|their)\b"
@@ -54,9 +54,9 @@ def _is_worth_keeping(message: Message, run: list[int]) -> bool:
     if best.keep > KEEP:
         return True
     # A detail that the user took the trouble to give with a long question is cheap to keep, since it soon expires.
-    is_aside = "?" in message.text and len(message.text.split()) >= _FEWEST_WORDS_AROUND_AN_ASIDE
+    is_long_question = "?" in message.text and len(message.text.split()) >= _FEWEST_WORDS_AROUND_A_DETAIL
     is_passing = sum(best.sorts[sort] for sort in PASSING_SORTS) > PASSING
-    return is_aside and is_passing and best.personal > PERSONAL_ASIDE and best.keep > KEEP_ASIDE
+    return is_long_question and is_passing and best.personal > PERSONAL_DETAIL and best.keep > KEEP_DETAIL
 
 
 def _runs(message: Message) -> list[list[int]]:

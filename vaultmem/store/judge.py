@@ -67,7 +67,7 @@ class CachedJudge:
         """Call with the vault's lock held."""
         if "_readings" in vars(self):
             if len(self._readings) > _MOST_READINGS:
-                self._readings.keep_only([])
+                self._readings.clear()
             self._readings.save()
         if "meanings" in vars(self):
             self.meanings.save()

@@ -1,4 +1,4 @@
-"""A cache of rows of numbers, each under a digest. It is one file that only grows, until it is tidied."""
+"""A cache of rows of numbers, each under a digest. It is one file that only grows, until it is cleared."""
 
 import os
 from contextlib import suppress
@@ -54,13 +54,11 @@ class Table:
                 file.truncate(file.tell() - file.tell() % self._type.itemsize)  # what a killed process left
                 file.write(records.tobytes())
 
-    def keep_only(self, keys: list[int]) -> None:
-        kept = [key for key in dict.fromkeys(keys) if key in self]
-        records = np.array(list(zip(kept, self.rows(kept), strict=True)), self._type)
+    def clear(self) -> None:
         with suppress(OSError, VaultError):
-            replace_file(own_folder(self._root, "cache") / self._name, records.tobytes())
-        self._saved = records
-        self._places = {key: at for at, key in enumerate(kept)}
+            replace_file(own_folder(self._root, "cache") / self._name, b"")
+        self._saved = np.zeros(0, self._type)
+        self._places = {}
         self._added = {}
         self._unsaved = []
 
